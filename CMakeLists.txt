@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+project(pqwrap VERSION 1.0.0 LANGUAGES C CXX)
+
+option(PQWRAP_BUILD_TESTS "Build the tests" OFF)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+set(OPENSSL_USE_STATIC_LIBS ON)
+find_package(OpenSSL 3.5 REQUIRED COMPONENTS Crypto)
+find_library(PQWRAP_SQLITE sqlite3 REQUIRED)
+find_library(PQWRAP_UTF8PROC utf8proc REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(pqwrap_core STATIC ${core_sources})
+target_include_directories(pqwrap_core PUBLIC include src)
+target_compile_definitions(pqwrap_core PRIVATE PQWRAP_PRIVATE_OPENSSL PQWRAP_VERSION="${PROJECT_VERSION}")
+target_compile_options(pqwrap_core PUBLIC -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+target_link_libraries(pqwrap_core PUBLIC OpenSSL::Crypto ${PQWRAP_SQLITE} ${PQWRAP_UTF8PROC} -pthread)
+
+foreach(part cli node)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
+
+if(PQWRAP_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

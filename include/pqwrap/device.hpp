@@ -1,0 +1,159 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "pqwrap/stream.hpp"
+#include "pqwrap/types.hpp"
+
+namespace pqwrap {
+
+namespace device {
+class Core;
+}
+
+// Views in options are read during the call and not kept.
+struct CreateOptions {
+  std::string_view name;
+  Kem kem = Kem::ml_kem_768;
+  std::filesystem::path home;  // Empty: the device lives in memory.
+  std::optional<std::string_view> passphrase;
+};
+
+struct LoadOptions {
+  std::filesystem::path home;
+  std::optional<std::string_view> passphrase;
+};
+
+struct RestoreOptions {
+  std::string_view backup_passphrase;
+  std::filesystem::path home;                  // Empty: the device lives in memory.
+  std::optional<std::string_view> passphrase;  // For the restored home.
+  bool replace = false;                        // Allows it to take an existing home's place.
+};
+
+struct PinOptions {
+  // A new key under the name of one of the contact's devices counts as a replacement for it,
+  // unless this says that it is a further device.
+  bool another_device = false;
+};
+
+struct OpenOptions {
+  ByteView context;  // Must equal the sender's.
+  // Each of these two refuses any other sender with `untrusted_sender`, and then nothing is
+  // released or spent.
+  std::optional<std::string_view> from;  // This contact, pinned or verified.
+  bool verified = false;
+  // Keeps a wrapped message's key, so that it opens again, with `hold`, until release().
+  bool hold = false;
+};
+
+struct Outgoing {
+  std::string_view to;
+  ByteView plaintext;
+  ByteView context;
+};
+
+struct Incoming {
+  ByteView message;
+  OpenOptions options;
+};
+
+struct Settings {
+  Policy default_policy = Policy::automatic;
+  // How many messages an epoch lasts before this side starts a rekey. Zero heals fastest.
+  std::uint32_t rekey_interval = 0;
+};
+
+// An identity, its contacts and its sessions.
+//
+// Every call is one transaction: it is durable when it returns, and a failure changes nothing. The
+// exceptions are noted. Any number of threads may share a Device, and any number of processes a
+// home. Contact names match regardless of case and Unicode normalisation, and a Signal contact also
+// answers to its service id. A fingerprint may be cut to its first 16 digits or more.
+class PQWRAP_API Device {
+ public:
+  [[nodiscard]] static Result<Device> create(const CreateOptions& options = {});
+  // Fails with `passphrase_required`, quickly, if the home has one and none is given.
+  [[nodiscard]] static Result<Device> load(const LoadOptions& options);
+  [[nodiscard]] static Result<Device> restore(ByteView backup, const RestoreOptions& options);
+
+  Device(Device&&) noexcept;
+  Device& operator=(Device&&) noexcept;
+  ~Device();
+
+  [[nodiscard]] Identity identity() const;
+  // As text. It can start sessions for at least `life`, or else 30 days.
+  [[nodiscard]] Result<std::string> card(std::optional<std::chrono::days> life = {});
+
+  // Pins a card, given as text or in binary. A key that would replace a pinned one fails with
+  // `identity_changed`, and then waits for accept().
+  [[nodiscard]] Result<Identity> add_contact(std::string_view name, std::string_view card,
+                                             const PinOptions& options = {});
+  // Pins a stranger under `name`, or approves a device of that contact's that is marked as changed.
+  [[nodiscard]] Result<Identity> accept(std::string_view fingerprint, std::string_view name,
+                                        const PinOptions& options = {});
+  [[nodiscard]] Result<> rename(std::string_view name, std::string_view new_name);
+  // Forgets a contact, or only one of its devices, with the sessions.
+  [[nodiscard]] Result<> remove(std::string_view name,
+                                std::optional<std::string_view> fingerprint = {});
+  [[nodiscard]] Result<Contact> contact(std::string_view name) const;
+  [[nodiscard]] Result<std::vector<Contact>> contacts() const;
+  [[nodiscard]] Result<std::vector<Stranger>> strangers() const;
+
+  // One for each of the contact's devices.
+  [[nodiscard]] Result<std::vector<SafetyNumber>> safety_numbers(std::string_view name) const;
+  // Records that the user has compared that device's safety number.
+  [[nodiscard]] Result<> verify(std::string_view name, std::string_view fingerprint);
+
+  [[nodiscard]] Result<> set_policy(std::string_view name, Policy policy);
+  [[nodiscard]] Result<Settings> settings() const;
+  [[nodiscard]] Result<> set_default_policy(Policy policy);
+  [[nodiscard]] Result<> set_rekey_interval(std::uint32_t messages);
+
+  // For every device of the contacts named. A sealed message opens any number of times, and has
+  // neither a sender nor forward secrecy.
+  [[nodiscard]] Result<Bytes> seal(std::string_view to, ByteView plaintext, ByteView context = {});
+  [[nodiscard]] Result<Bytes> seal(std::span<const std::string> to, ByteView plaintext,
+                                   ByteView context = {});
+  [[nodiscard]] Result<Encryptor> seal_stream(std::span<const std::string> to,
+                                              ByteView context = {});
+
+  // Through sessions, so it opens once. With no session and an expired card it fails with
+  // `card_expired`; an empty plaintext still goes, and the reply to it starts the session.
+  [[nodiscard]] Result<Bytes> wrap(std::string_view to, ByteView plaintext, ByteView context = {});
+  [[nodiscard]] Result<Bytes> wrap(std::span<const std::string> to, ByteView plaintext,
+                                   ByteView context = {});
+  [[nodiscard]] Result<Encryptor> wrap_stream(std::span<const std::string> to,
+                                              ByteView context = {});
+  // All or none, in one commit.
+  [[nodiscard]] Result<std::vector<Bytes>> wrap_batch(std::span<const Outgoing> messages);
+
+  // One message of any kind, binary or armored. The failures `unknown_session`, `unknown_prekey`
+  // and `out_of_step` spend no key, but do record what is needed to repair the session.
+  [[nodiscard]] Result<Opened> open(ByteView message, const OpenOptions& options = {});
+  [[nodiscard]] Result<Decryptor> open_stream(const OpenOptions& options = {});
+  // Each message succeeds or fails by itself, in one commit.
+  [[nodiscard]] Result<std::vector<Result<Opened>>> open_batch(std::span<const Incoming> messages);
+  // Gives up held keys. Those already gone are ignored.
+  [[nodiscard]] Result<> release(std::span<const std::uint64_t> holds);
+
+  // Deletes the sessions with a contact. The next message starts a new one.
+  [[nodiscard]] Result<> reset(std::string_view name);
+  // Deletes the prekeys and held keys whose time is up. Loading, wrapping and opening do so too;
+  // a host that may sit idle calls this every minute or so.
+  [[nodiscard]] Result<> expire_keys();
+
+  // The identity, contacts, trust and policy. Never sessions or prekeys.
+  [[nodiscard]] Result<Bytes> backup(std::string_view passphrase) const;
+  // Sets, changes or, given none, removes the home's passphrase.
+  [[nodiscard]] Result<> set_passphrase(std::optional<std::string_view> passphrase);
+
+ private:
+  friend class device::Core;
+  explicit Device(std::shared_ptr<device::Core> core);
+
+  std::shared_ptr<device::Core> core_;
+};
+
+}  // namespace pqwrap

@@ -1,0 +1,59 @@
+// Every size, count and time that an outsider can push on. docs/formats.md lists them for users.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+#include "pqwrap/message.hpp"
+
+namespace pqwrap::limits {
+
+// Bytes of UTF-8 in a name: some forty characters in any script.
+inline constexpr std::size_t name_size = 128;
+// A context is an address or a purpose, not data.
+inline constexpr std::size_t context_size = 4096;
+
+// A one-shot message must be held whole. This is above Signal's 96 KiB.
+inline constexpr std::size_t one_shot_plaintext = max_one_shot_size;
+// Room for the largest handshakes and extensions on top of that.
+inline constexpr std::size_t one_shot_message = one_shot_plaintext + (64 * 1024);
+// Devices that one stream is for. Each adds up to 16 bytes to every chunk.
+inline constexpr std::size_t stream_recipients = 1024;
+inline constexpr std::size_t stream_header = inspection_prefix_size;
+// Entries tried in one stream. More than one fits only if two 16-bit hints collide.
+inline constexpr std::size_t stream_attempts = 8;
+
+// How far a counter may run ahead: the work that a forged one can cause, at one hash a step.
+inline constexpr std::uint32_t counter_gap = 32768;
+// Keys kept in one session for messages that have not come yet.
+inline constexpr std::size_t skipped_keys = 2048;
+// An unanswered offer, answer or rider is repeated at least this often, in messages.
+inline constexpr std::uint32_t longest_backoff = 128;
+// Sessions with one device in each state, so that one state never evicts another.
+inline constexpr std::size_t sessions_per_state = 4;
+// One opening, and a reply or a ping for every other session.
+inline constexpr std::size_t riders = 1 + (2 * sessions_per_state);
+// Ended sessions with one device whose openings are still known as replays.
+inline constexpr std::size_t ended_sessions = 32;
+// Messages from one device that are recognised as duplicates.
+inline constexpr std::size_t opened_digests = 2048;
+
+// Identities that wait to be accepted. The oldest gives way.
+inline constexpr std::size_t strangers = 64;
+inline constexpr std::size_t devices_per_contact = 64;
+
+// A card lasts at least this long, and its prekey is handed out for as long again before that.
+inline constexpr std::chrono::days card_life{30};
+inline constexpr std::chrono::days longest_card_life{3650};
+// An expired prekey is kept for a message that waited 30 days, and two more for wrong clocks.
+inline constexpr std::chrono::days prekey_grace{32};
+inline constexpr std::size_t prekeys = 32;
+// First messages accepted under one prekey, each of which leaves a record against replay.
+inline constexpr std::uint32_t openings_per_prekey = 65536;
+
+// Held keys: more than a host takes in one batch, for longer than it takes to commit one.
+inline constexpr std::uint64_t held_keys = 4096;
+inline constexpr std::chrono::minutes hold_time{10};
+
+}  // namespace pqwrap::limits

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <utility>
+
+#include "pqwrap/error.hpp"
+
+// The value of a Result, or else a return with its error.
+#define TRY(...)                                                              \
+  __extension__({                                                             \
+    auto&& tried_ = (__VA_ARGS__);                                            \
+    if (!tried_) return std::unexpected(std::move(tried_).error());           \
+    *std::move(tried_);                                                       \
+  })
+
+namespace pqwrap {
+
+[[nodiscard]] std::unexpected<Error> fail(Errc code, std::string_view message,
+                                          std::string_view hint = {});
+
+// The barrier of the public interface. Exceptions mean that memory or OpenSSL itself has failed.
+template <class Work>
+auto guarded(Work&& work) -> decltype(work()) {
+  try {
+    return std::forward<Work>(work)();
+  } catch (const std::exception& exception) {
+    return fail(Errc::internal, exception.what());
+  }
+}
+
+}  // namespace pqwrap

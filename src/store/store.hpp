@@ -1,0 +1,63 @@
+// Records by table and key, in transactions.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "base/result.hpp"
+#include "crypto/secret.hpp"
+
+namespace pqwrap::store {
+
+// The rooms that store things name the values.
+enum class Table : std::uint8_t;
+
+struct Record {
+  Table table;
+  crypto::SecretBytes key;
+  crypto::SecretBytes value;
+};
+
+enum class Access : std::uint8_t { read, write };
+
+// Sees one state of the store, and its own changes. Destroying it without commit() undoes them.
+// It stays on the thread that began it, which begins no other meanwhile.
+class Transaction {
+ public:
+  virtual ~Transaction() = default;
+
+  [[nodiscard]] virtual Result<std::optional<crypto::SecretBytes>> get(Table table,
+                                                                       ByteView key) = 0;
+  // In no particular order.
+  [[nodiscard]] virtual Result<std::vector<Record>> list(Table table) = 0;
+  [[nodiscard]] virtual Result<> put(Table table, ByteView key, ByteView value) = 0;
+  // Erasing what is not there is no error.
+  [[nodiscard]] virtual Result<> erase(Table table, ByteView key) = 0;
+  // The changes are durable when this succeeds. With no changes it writes nothing.
+  [[nodiscard]] virtual Result<> commit() = 0;
+};
+
+using Passphrase = std::optional<std::string_view>;
+
+// Safe to share between threads. Writers, in any process, take turns.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  [[nodiscard]] virtual Result<std::unique_ptr<Transaction>> begin(Access access) = 0;
+  [[nodiscard]] virtual Result<> set_passphrase(Passphrase passphrase) = 0;
+};
+
+enum class IfExists : std::uint8_t { refuse, replace };
+
+[[nodiscard]] std::unique_ptr<Store> create_in_memory(std::span<const Record> records);
+// The home comes to hold all of `records` or, after any failure or crash, what it held before.
+[[nodiscard]] Result<std::unique_ptr<Store>> create(const std::filesystem::path& home,
+                                                    Passphrase passphrase,
+                                                    std::span<const Record> records,
+                                                    IfExists if_exists);
+[[nodiscard]] Result<std::unique_ptr<Store>> open(const std::filesystem::path& home,
+                                                  Passphrase passphrase);
+
+}  // namespace pqwrap::store

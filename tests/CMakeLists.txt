@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# One program for each room, from the sources in the folder of its name.
+foreach(room crypto wire seal session store device signal)
+  file(GLOB sources CONFIGURE_DEPENDS ${room}/*_test.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${room}_test ${sources})
+  target_include_directories(${room}_test PRIVATE .)
+  target_compile_definitions(${room}_test PRIVATE PQWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${room}_test PRIVATE -O0)
+  target_link_libraries(${room}_test PRIVATE pqwrap_core GTest::gtest_main)
+  add_test(NAME ${room} COMMAND ${room}_test)
+endforeach()
