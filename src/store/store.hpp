@@ -34,7 +34,8 @@ class Transaction {
   [[nodiscard]] virtual Result<> put(Table table, ByteView key, ByteView value) = 0;
   // Erasing what is not there is no error.
   [[nodiscard]] virtual Result<> erase(Table table, ByteView key) = 0;
-  // The changes are durable when this succeeds. With no changes it writes nothing.
+  // Ends the transaction. The changes are durable when this succeeds, and with none it writes
+  // nothing. After an I/O error they may yet have been kept, all of them or none.
   [[nodiscard]] virtual Result<> commit() = 0;
 };
 
