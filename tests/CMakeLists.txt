@@ -1,15 +1,36 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
-# One program for each room, from the sources in the folder of its name.
-foreach(room crypto wire seal session store device signal)
-  file(GLOB sources CONFIGURE_DEPENDS ${room}/*_test.cpp)
-  if(NOT sources)
-    continue()
+# pqwrap_add_test(NAME SOURCE...) makes the GoogleTest program NAME_test, which CTest knows as NAME.
+function(pqwrap_add_test name)
+  add_executable(${name}_test ${ARGN})
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Optimising a test costs more time than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_compile_definitions(${name}_test PRIVATE PQWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_test PRIVATE pqwrap_core GTest::gtest_main rapidcheck)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+# A folder with a CMakeLists.txt looks after itself. Any other makes one program of its *_test.cpp.
+file(GLOB folders LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *)
+list(REMOVE_ITEM folders CMakeLists.txt package)
+foreach(folder IN LISTS folders)
+  file(GLOB own_rules CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(own_rules)
+    add_subdirectory(${folder})
+  elseif(sources)
+    pqwrap_add_test(${folder} ${sources})
+    list(APPEND programs ${folder}_test)
   endif()
-  add_executable(${room}_test ${sources})
-  target_include_directories(${room}_test PRIVATE .)
-  target_compile_definitions(${room}_test PRIVATE PQWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_compile_options(${room}_test PRIVATE -O0)
-  target_link_libraries(${room}_test PRIVATE pqwrap_core GTest::gtest_main)
-  add_test(NAME ${room} COMMAND ${room}_test)
 endforeach()
+
+# A compiler cache cannot store what was built with a precompiled header, and saves more than one.
+if(programs AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  list(POP_FRONT programs first)
+  target_precompile_headers(${first} PRIVATE <gtest/gtest.h> <chrono> <filesystem> <functional>)
+  foreach(program IN LISTS programs)
+    target_precompile_headers(${program} REUSE_FROM ${first})
+  endforeach()
+endif()
