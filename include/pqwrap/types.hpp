@@ -70,6 +70,9 @@ struct Contact {
   bool is_group = false;
   std::vector<std::string> members;  // Of a group, by contact name.
   Copies copies;
+  // Unprotected messages that the Signal layer has received: shown with a mark, or not at all.
+  std::uint64_t marked = 0;
+  std::uint64_t refused = 0;
 };
 
 // An identity that waits for Device::accept.
