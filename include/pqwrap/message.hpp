@@ -20,7 +20,8 @@ enum class Kind : std::uint8_t { card, sealed, sealed_stream, wrapped, wrapped_s
 // "card", "sealed", "sealed-stream", "wrapped", "wrapped-stream" or "backup".
 [[nodiscard]] PQWRAP_API std::string_view to_string(Kind kind);
 
-// What the outside of a message shows of one recipient. An established session shows no KEM or hint.
+// What the outside of a message shows of one recipient. An established session shows no KEM or
+// hint.
 struct Recipient {
   std::optional<Kem> kem;
   std::string hint;     // The first four digits of its fingerprint.

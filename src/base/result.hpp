@@ -5,11 +5,11 @@
 #include "pqwrap/error.hpp"
 
 // The value of a Result, or else a return with its error.
-#define TRY(...)                                                              \
-  __extension__({                                                             \
-    auto&& tried_ = (__VA_ARGS__);                                            \
-    if (!tried_) return std::unexpected(std::move(tried_).error());           \
-    *std::move(tried_);                                                       \
+#define TRY(...)                                                    \
+  __extension__({                                                   \
+    auto&& tried_ = (__VA_ARGS__);                                  \
+    if (!tried_) return std::unexpected(std::move(tried_).error()); \
+    *std::move(tried_);                                             \
   })
 
 namespace pqwrap {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "pqwrap/bytes.hpp"
@@ -14,6 +15,8 @@ using MutableBytes = std::span<std::uint8_t>;
 
 void wipe(void* memory, std::size_t size);
 void fill_random(MutableBytes out);
+// Stands in for fill_random where a test must be able to repeat a run.
+using Random = std::function<void(MutableBytes)>;
 // Takes a time that depends on the sizes alone.
 [[nodiscard]] bool equal(ByteView left, ByteView right);
 
@@ -38,9 +41,9 @@ class Secret {
   }
   ~Secret() { wipe(bytes_.data(), Size); }
 
-  [[nodiscard]] static Secret random() {
+  [[nodiscard]] static Secret random(const Random& source = fill_random) {
     Secret secret;
-    fill_random(secret.bytes_);
+    source(secret.bytes_);
     return secret;
   }
 

@@ -8,7 +8,8 @@
 namespace pqwrap::wire {
 
 // Whether a name may be stored and shown: UTF-8 of a bounded size, with nothing that steers a
-// terminal or reorders a line. The rule lists code points, so it is the same in every Unicode version.
+// terminal or reorders a line. The rule lists code points, so it is the same in every Unicode
+// version.
 [[nodiscard]] bool is_valid_name(std::string_view name);
 
 // A name as the user typed it, trimmed and in NFC. It may be empty.

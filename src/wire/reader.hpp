@@ -8,7 +8,8 @@
 
 namespace pqwrap::wire {
 
-// The one cursor that all parsing goes through. Numbers are big-endian. Views borrow from the input.
+// The one cursor that all parsing goes through. Numbers are big-endian. Views borrow from the
+// input.
 class Reader {
  public:
   // `subject` names the input in errors, as in "the card", and must outlive the reader.
