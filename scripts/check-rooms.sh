@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Checks that a room includes only the rooms before it, and that OpenSSL and SQLite stay in theirs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+rooms=(base crypto wire seal session store device signal)
+status=0
+
+# forbid WHY HEADERS PATHSPEC...: HEADERS is a pattern for the start of an included name.
+forbid() {
+  local why=$1 headers=$2 found
+  shift 2
+  found=$(git grep --untracked -nE "^\s*#\s*include\s*[<\"]($headers)" -- "$@" ':!*.md') ||
+    return $(($? != 1))
+  printf '%s:\n%s\n' "$why" "$found" >&2
+  status=1
+}
+
+any_of() {
+  local IFS='|'
+  echo "($*)/"
+}
+
+for index in "${!rooms[@]}"; do
+  forbid "src/${rooms[index]} may include only the rooms before it" \
+    "$(any_of "${rooms[@]:index+1}" c cli node)" "src/${rooms[index]}"
+done
+for folder in src/*/; do
+  if [[ ! $folder =~ ^src/$(any_of "${rooms[@]}" c)$ ]]; then
+    echo "$folder has no place in the order of rooms" >&2
+    status=1
+  fi
+done
+
+forbid 'a public header may include only public headers' "$(any_of "${rooms[@]}" c)" include
+forbid 'the command, the C interface and the examples may use only the public interface' \
+  "$(any_of "${rooms[@]}")" cli src/c examples
+forbid 'a relative path gets around these rules' '\.\./' include src cli
+forbid 'OpenSSL belongs in src/crypto' 'openssl/' . ':!src/crypto' ':!bench'
+forbid 'SQLite belongs in src/store' 'sqlite3' . ':!src/store' ':!tests/store' ':!tests/crash' ':!bench'
+exit $status

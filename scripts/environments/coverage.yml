@@ -1,0 +1,5 @@
+# What ./run coverage needs besides the toolchain.
+channels:
+  - conda-forge
+dependencies:
+  - gcovr=8

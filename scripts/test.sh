@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# Runs the tests: as released, under sanitizers, for coverage, and the fuzzers.
+
+# run_ctest PRESET [NAME...]
+run_ctest() {
+  local folder IFS='|'
+  folder=$(build_folder "$1")
+  shift
+  ctest --test-dir "$folder" --output-on-failure --parallel "$PQWRAP_JOBS" --timeout 1200 \
+    --tests-regex "^(${*:-.*})" --no-tests="$(if (($#)); then echo ignore; else echo error; fi)"
+}
+
+# run_node_tests PRESET [FOLDER...]
+run_node_tests() (
+  cd "${root:?}" || exit
+  local bin folder
+  bin=$(build_folder "$1")/bin/pqwrap
+  shift
+  local -a patterns=()
+  for folder in "${@:-.}"; do patterns+=("tests/$folder/**/*.test.ts"); done
+  PQWRAP_BIN=${PQWRAP_BIN:-$bin} node --test --test-concurrency="$PQWRAP_JOBS" "${patterns[@]}"
+)
+
+test_release() {
+  local folder status=0
+  for folder; do
+    [[ -d $root/tests/$folder ]] || misused "there is no folder tests/$folder"
+  done
+  use_toolchain
+  exclusively compile_with_node all
+  run_ctest release "$@" || status=1
+  run_node_tests release "$@" || status=1
+  return $status
+}
+
+# The C++ tests, and the command's own. Node itself is not instrumented, so the addon is left out.
+test_instrumented() {
+  local preset=$1 status=0
+  run_ctest "$preset" || status=1
+  PQWRAP_BIN='' run_node_tests "$preset" cli || status=1
+  return $status
+}
+
+test_sanitized() {
+  [[ $* =~ ^(asan|tsan|)$ ]] || misused "sanitize takes 'asan' or 'tsan'"
+  local preset=${1:-asan}
+  use_toolchain
+  exclusively compile_with_node
+  exclusively compile "$preset" all
+  # By default a finding exits with 1, which a test would take for rejected data.
+  export ASAN_OPTIONS=exitcode=99:detect_stack_use_after_return=1
+  export UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 TSAN_OPTIONS=exitcode=99:halt_on_error=1
+  PQWRAP_SANITIZED=1 test_instrumented "$preset"
+}
+
+measure_coverage() {
+  (($# == 0)) || misused 'coverage takes no arguments'
+  local folder prefix gcovr=gcovr
+  folder=$(build_folder coverage)
+  use_toolchain
+  if ! have gcovr; then
+    prefix=$(environment_path coverage)
+    exclusively make_environment "$prefix" "$root/scripts/environments/coverage.yml" \
+      'gcovr is missing'
+    gcovr=$prefix/bin/gcovr
+  fi
+  exclusively compile_with_node
+  exclusively compile coverage all
+  find "$folder" -name '*.gcda' -delete
+  test_instrumented coverage
+  mkdir -p "$folder/report"
+  "$gcovr" --root "$root" --filter "$root/src/" --gcov-executable gcov -j "$PQWRAP_JOBS" \
+    --gcov-ignore-parse-errors all --merge-lines --fail-under-line 90 \
+    --txt - --html-details "$folder/report/index.html" "$folder"
+}
+
+# New inputs collect in the build folder. Those worth keeping go to fuzz/corpus by hand.
+fuzz() {
+  local seconds=${1:-60} folder name
+  [[ $seconds =~ ^[1-9][0-9]*$ ]] || misused 'fuzz takes a number of seconds, then names'
+  shift || true
+  folder=$(build_folder fuzzing)
+  use_toolchain
+  use_clang
+  CC=${clang_bin:?}/clang CXX=$clang_bin/clang++ exclusively compile fuzzing all
+  if (($# == 0)); then
+    set -- "$folder"/bin/*_fuzzer
+    set -- "${@##*/}"
+  fi
+  for name in "${@%_fuzzer}"; do
+    [[ -x $folder/bin/${name}_fuzzer ]] || misused "there is no fuzzer '$name'"
+    local -a corpora=("$folder/corpus/$name")
+    [[ ! -d $root/fuzz/corpus/$name ]] || corpora+=("$root/fuzz/corpus/$name")
+    mkdir -p "${corpora[0]}"
+    "$folder/bin/${name}_fuzzer" -max_total_time="$seconds" -timeout=10 -print_final_stats=1 \
+      -artifact_prefix="$folder/$name-" "${corpora[@]}"
+  done
+}
