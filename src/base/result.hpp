@@ -4,12 +4,14 @@
 
 #include "pqwrap/error.hpp"
 
-// The value of a Result, or else a return with its error.
-#define TRY(...)                                                    \
-  __extension__({                                                   \
-    auto&& tried_ = (__VA_ARGS__);                                  \
-    if (!tried_) return std::unexpected(std::move(tried_).error()); \
-    *std::move(tried_);                                             \
+// The value of a Result, or else a return with its error. The counter lets uses nest.
+#define TRY(...) TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
+#define TRY_NUMBERED(number, ...) TRY_INTO(number, __VA_ARGS__)
+#define TRY_INTO(number, ...)                                                       \
+  __extension__({                                                                   \
+    auto&& tried_##number = (__VA_ARGS__);                                          \
+    if (!tried_##number) return std::unexpected(std::move(tried_##number).error()); \
+    *std::move(tried_##number);                                                     \
   })
 
 namespace pqwrap {
