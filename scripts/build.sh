@@ -23,6 +23,8 @@ configure() {
   # CMake remembers libraries by path, so it starts afresh after any change of toolchain.
   local -a fresh=(--fresh)
   [[ ! -f $folder/.stamp ]] && is_configured_here "$folder" && fresh=()
+  # Conda's files keep the dates of their packages, so Ninja cannot see that they are new.
+  ((${#fresh[@]} == 0)) || rm -f "$folder/.ninja_log"
   quietly cmake --preset "$preset" "${fresh[@]}"
   stamp "$folder/.stamp" "$inputs"
 }

@@ -86,7 +86,7 @@ use_toolchain() {
   prefix=$(environment_path env)
   exclusively choose_toolchain "$prefix"
   if [[ -f $prefix/.stamp ]]; then
-    toolchain=$(<"$prefix/.stamp")
+    toolchain=$(stat -c '%n %Y' "$prefix/.stamp")
     export PATH=$prefix/bin:$PATH CC=$prefix/bin/gcc CXX=$prefix/bin/g++
     export CMAKE_PREFIX_PATH=$prefix OPENSSL_ROOT_DIR=$prefix
   else
