@@ -1,0 +1,93 @@
+// A client's ways to reach the local server. No other host is ever named.
+import { X509Certificate } from 'node:crypto';
+import { request } from 'node:https';
+import { buffer } from 'node:stream/consumers';
+import type { Bytes, Libsignal, Signal } from '../libsignal.ts';
+
+export interface Endpoint {
+  port: number;
+  certificateAuthority: string;
+  trustRoots: readonly string[];
+}
+
+/** The real server's limit on one envelope's content. The mock has none. */
+export const maxContentSize = 96 * 1024;
+
+export const quietListener = { onConnectionInterrupted: (): void => undefined };
+
+export function toBase64(bytes: Uint8Array | string): string {
+  return Buffer.from(bytes).toString('base64');
+}
+
+export function fromBase64(text: string): Bytes {
+  return Buffer.from(text, 'base64');
+}
+
+/** Fails as the real server would. Desktop's HTTP errors have their status as a numeric code. */
+export function checkSize(content: Uint8Array): void {
+  if (content.length > maxContentSize) {
+    throw Object.assign(new Error('the server takes at most 96 KiB of content'), { code: 413 });
+  }
+}
+
+export function localNet({ Net }: Libsignal, endpoint: Endpoint): Signal.Net.Net {
+  const net = new Net.Net({
+    localTestServer: true, // Without this, libsignal connects to Signal's own hosts.
+    userAgent: 'pqwrap-testbed',
+    TESTING_localServer_chatPort: endpoint.port,
+    TESTING_localServer_cdsiPort: endpoint.port,
+    TESTING_localServer_svr2Port: endpoint.port,
+    TESTING_localServer_svrBPort: endpoint.port,
+    TESTING_localServer_rootCertificateDer: new X509Certificate(endpoint.certificateAuthority).raw,
+    TESTING_localServer_httpVersion: 2,
+  });
+  // The mock serves each of these calls over one transport only.
+  const transports = new Map([
+    ['grpc.MessagesSendMessage', 'ws'],
+    ['grpc.MessagesAnonymousSendSingleRecipientMessage', 'ws'],
+    ['grpc.MessagesAnonymousSendMultiRecipientMessage.2', 'true'],
+    ['grpc.AttachmentsGetUploadForm', 'true'],
+  ] as const);
+  net.setRemoteConfig(transports, Net.BuildVariant.Production);
+  return net;
+}
+
+interface JsonRequest {
+  verb: 'GET' | 'PUT';
+  path: string;
+  json?: unknown;
+  headers?: [string, string][];
+}
+
+export async function fetchJson<Reply>(
+  chat: Signal.Net.ChatConnection,
+  { verb, path, json, headers = [] }: JsonRequest,
+): Promise<Reply> {
+  const { status, body } = await chat.fetch({
+    verb,
+    path,
+    headers: [['content-type', 'application/json'], ...headers],
+    ...(json === undefined ? {} : { body: Buffer.from(JSON.stringify(json)) }),
+  });
+  if (status !== 200 || !body) throw new Error(`${verb} ${path} answered ${status}`);
+  return JSON.parse(Buffer.from(body).toString()) as Reply;
+}
+
+/** Gets a file from the server's CDN or, given a body, posts one. */
+export function fetchCdn(
+  { port, certificateAuthority: ca }: Endpoint,
+  path: string,
+  upload?: { headers: Record<string, string>; body: Uint8Array },
+): Promise<Buffer<ArrayBuffer>> {
+  const { headers = {}, body } = upload ?? {};
+  const method = upload ? 'POST' : 'GET';
+  return new Promise((resolve, reject) => {
+    request({ host: '127.0.0.1', port, ca, agent: false, method, path, headers }, (response) => {
+      const status = response.statusCode ?? 0;
+      if (status >= 300) reject(new Error(`${method} ${path} answered ${status}`));
+      buffer(response).then(resolve, reject);
+    })
+      .on('error', reject)
+      .end(body);
+  });
+}
