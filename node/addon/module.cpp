@@ -1,0 +1,19 @@
+#include "module.hpp"
+
+#include "handle.hpp"
+
+namespace {
+
+Napi::Object initialize(Napi::Env /*env*/, Napi::Object exports) {
+  using namespace pqwrap::addon;
+  define(exports, "setErrorClass", set_error_class);
+  define(exports, "close", close_handle);
+  define_homes(exports);
+  define_contacts(exports);
+  define_messages(exports);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(pqwrap, initialize)

@@ -1,0 +1,84 @@
+// The addon. It checks the type of every argument itself, so they are declared as unknown.
+// Never hand it a caller's array: node/addon/arguments.hpp says why.
+import { createRequire } from 'node:module';
+
+import { PqwrapError } from './error.ts';
+import type {
+  Contact,
+  Identity,
+  Inspection,
+  Opened,
+  SafetyNumber,
+  Settings,
+  Stranger,
+} from './types.ts';
+
+declare const kind: unique symbol;
+/** A C++ object. */
+export interface Handle<Kind extends string = string> {
+  readonly [kind]: Kind;
+}
+
+type Bytes = Uint8Array<ArrayBuffer>;
+type Call<Result> = (...values: unknown[]) => Result;
+type On<Kind extends string, Result> = (handle: Handle<Kind>, ...values: unknown[]) => Result;
+type Method<Result = void> = On<'device', Result>;
+
+interface Addon {
+  setErrorClass: (errorClass: typeof PqwrapError) => void;
+  close: (handle: Handle) => void;
+
+  create: Call<Handle<'device'>>;
+  createAsync: Call<Promise<Handle<'device'>>>;
+  load: Call<Handle<'device'>>;
+  loadAsync: Call<Promise<Handle<'device'>>>;
+  restore: Call<Handle<'device'>>;
+  restoreAsync: Call<Promise<Handle<'device'>>>;
+  backup: Method<Bytes>;
+  backupAsync: Method<Promise<Bytes>>;
+  setPassphrase: Method;
+  setPassphraseAsync: Method<Promise<void>>;
+
+  identity: Method<Identity>;
+  card: Method<string>;
+  addContact: Method<Identity>;
+  accept: Method<Identity>;
+  rename: Method;
+  remove: Method;
+  contact: Method<Contact>;
+  contacts: Method<Contact[]>;
+  strangers: Method<Stranger[]>;
+  safetyNumbers: Method<SafetyNumber[]>;
+  verify: Method;
+  setPolicy: Method;
+  settings: Method<Settings>;
+  setDefaultPolicy: Method;
+  setRekeyInterval: Method;
+  reset: Method;
+  expireKeys: Method;
+
+  seal: Method<Bytes>;
+  wrap: Method<Bytes>;
+  sealStream: Method<Handle<'encryptor'>>;
+  wrapStream: Method<Handle<'encryptor'>>;
+  sealForCards: Call<Bytes>;
+  sealStreamForCards: Call<Handle<'encryptor'>>;
+  wrapBatch: Method<Bytes[]>;
+  open: Method<Opened>;
+  openStream: Method<Handle<'decryptor'>>;
+  openBatch: Method<(Opened | PqwrapError)[]>;
+  release: Method;
+  encrypt: On<'encryptor', Bytes>;
+  decrypt: On<'decryptor', Bytes>;
+  finishEncrypting: On<'encryptor', Bytes>;
+  finishDecrypting: On<'decryptor', Opened>;
+  commit: On<'decryptor', void>;
+  inspect: Call<Inspection>;
+  armor: Call<string>;
+  dearmor: Call<(Bytes | PqwrapError)[]>;
+  version: Call<string>;
+}
+
+// The path holds from node/src and from node/dist alike.
+export const addon = createRequire(import.meta.url)('../dist/pqwrap.node') as Addon;
+addon.setErrorClass(PqwrapError);

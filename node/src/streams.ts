@@ -1,0 +1,114 @@
+// Messages of any size, in constant memory, from a source to a destination.
+import { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { types } from 'node:util';
+
+import { refuse } from './arguments.ts';
+import { addon, type Handle } from './native.ts';
+import type { Origin } from './types.ts';
+
+/** A Node or web stream of bytes, a generator, or an array of chunks. */
+export type Source = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/**
+ * A Node or web stream, which is ended, or a function that reads every chunk and settles once they
+ * are safe.
+ */
+export type Destination =
+  | NodeJS.WritableStream
+  | WritableStream<Uint8Array>
+  | ((chunks: AsyncIterable<Uint8Array>) => Promise<unknown>);
+
+export interface StreamOptions {
+  signal?: AbortSignal | undefined;
+}
+
+interface Job<Stream extends Handle, Outcome> {
+  start: () => Stream;
+  update: (stream: Stream, chunk: Uint8Array) => Uint8Array;
+  finish: (stream: Stream) => { last: Uint8Array; outcome: Outcome };
+  /** Runs once the destination has everything. */
+  commit?: (stream: Stream) => void;
+}
+
+/** Bounds the memory and the time of one step, however large the source's chunks are. */
+const STEP_SIZE = 256 * 1024;
+
+async function* stepsOf(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array> {
+  for await (const chunk of chunks) {
+    if (!types.isUint8Array(chunk)) refuse('each chunk must be a Uint8Array');
+    const size = chunk.length;
+    if (size <= STEP_SIZE) {
+      yield chunk;
+      continue;
+    }
+    for (let at = 0; at < size; at += STEP_SIZE) yield chunk.subarray(at, at + STEP_SIZE);
+  }
+}
+
+/** pipeline() neither ends nor waits for standard output, whose last write may yet fail. */
+async function flushed(destination: Destination): Promise<void> {
+  if (!(destination instanceof Writable) || destination.writableEnded) return;
+  await new Promise<void>((resolve, reject) => {
+    destination.write(new Uint8Array(), (error) => {
+      if (error) reject(error);
+      else resolve();
+    });
+  });
+}
+
+async function run<Stream extends Handle, Outcome>(
+  job: Job<Stream, Outcome>,
+  source: Source,
+  destination: Destination,
+  options: StreamOptions | undefined,
+): Promise<Outcome> {
+  const stream = job.start();
+  let end: { outcome: Outcome } | undefined;
+  async function* transform(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array> {
+    for await (const step of stepsOf(chunks)) {
+      const output = job.update(stream, step);
+      if (output.length > 0) yield output;
+    }
+    const { last, outcome } = job.finish(stream);
+    if (last.length > 0) yield last;
+    end = { outcome };
+  }
+  try {
+    const signal = options?.signal;
+    await pipeline(source, transform, destination as Writable, signal ? { signal } : {});
+    if (end === undefined) refuse('the destination did not read to the end');
+    await flushed(destination);
+    job.commit?.(stream);
+    return end.outcome;
+  } finally {
+    addon.close(stream);
+  }
+}
+
+export function encrypt(
+  start: () => Handle<'encryptor'>,
+  source: Source,
+  destination: Destination,
+  options: StreamOptions | undefined,
+): Promise<void> {
+  const finish = (stream: Handle<'encryptor'>) => ({
+    last: addon.finishEncrypting(stream),
+    outcome: undefined,
+  });
+  return run({ start, update: addon.encrypt, finish }, source, destination, options);
+}
+
+export function decrypt(
+  start: () => Handle<'decryptor'>,
+  source: Source,
+  destination: Destination,
+  options: StreamOptions | undefined,
+): Promise<Origin> {
+  const finish = (stream: Handle<'decryptor'>) => {
+    const { plaintext, sender, trust, device } = addon.finishDecrypting(stream);
+    return { last: plaintext, outcome: { sender, trust, device } };
+  };
+  const job = { start, update: addon.decrypt, finish, commit: addon.commit };
+  return run(job, source, destination, options);
+}
