@@ -76,7 +76,9 @@ Napi::Value to_js(Napi::Env env, const Contact& contact) {
                       {"address", unless_empty(env, contact.address)},
                       {"isGroup", boolean(env, contact.is_group)},
                       {"members", to_js(env, contact.members)},
-                      {"copies", to_js(env, contact.copies)}});
+                      {"copies", to_js(env, contact.copies)},
+                      {"marked", to_js(env, contact.marked)},
+                      {"refused", to_js(env, contact.refused)}});
 }
 
 Napi::Value to_js(Napi::Env env, const Stranger& stranger) {

@@ -184,7 +184,7 @@ export class Device {
 
   /** Gives up held keys. Those already gone are ignored, and so is a sealed message's null. */
   release(holds: bigint | null | readonly (bigint | null)[]): void {
-    addon.release(handleOf(this), plain([holds].flat()));
+    addon.release(handleOf(this), plain(Array.isArray(holds) ? holds : [holds]));
   }
 
   sealStream(

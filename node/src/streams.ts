@@ -34,7 +34,7 @@ interface Job<Stream extends Handle, Outcome> {
 /** Bounds the memory and the time of one step, however large the source's chunks are. */
 const STEP_SIZE = 256 * 1024;
 
-async function* stepsOf(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array> {
+async function* stepsOf(chunks: Source): AsyncGenerator<Uint8Array> {
   for await (const chunk of chunks) {
     if (!types.isUint8Array(chunk)) refuse('each chunk must be a Uint8Array');
     const size = chunk.length;
@@ -57,32 +57,63 @@ async function flushed(destination: Destination): Promise<void> {
   });
 }
 
+function has(value: unknown, ...methods: PropertyKey[]): boolean {
+  return typeof value === 'object' && value !== null && methods.some((method) => method in value);
+}
+
+/** Resolves only if `transform` ran to its end, whatever the destination made of it. */
+async function pump<Outcome>(
+  source: Source,
+  transform: (chunks: Source) => AsyncGenerator<Uint8Array, Outcome>,
+  destination: Destination,
+  signal: AbortSignal | undefined,
+): Promise<Outcome> {
+  let outcome = (): Outcome => refuse('the destination did not read to the end');
+  async function* watched(chunks: Source): AsyncGenerator<Uint8Array> {
+    try {
+      const value = yield* transform(chunks);
+      outcome = () => value;
+    } catch (error) {
+      outcome = () => {
+        throw error;
+      };
+      throw error;
+    }
+  }
+  await pipeline(source, watched, destination as Writable, signal ? { signal } : {});
+  await flushed(destination);
+  return outcome();
+}
+
 async function run<Stream extends Handle, Outcome>(
   job: Job<Stream, Outcome>,
   source: Source,
   destination: Destination,
   options: StreamOptions | undefined,
 ): Promise<Outcome> {
-  const stream = job.start();
-  let end: { outcome: Outcome } | undefined;
-  async function* transform(chunks: AsyncIterable<unknown>): AsyncGenerator<Uint8Array> {
+  if (!has(source, Symbol.asyncIterator, Symbol.iterator)) refuse('the source must be iterable');
+  if (typeof destination !== 'function' && !has(destination, 'write', 'getWriter')) {
+    refuse('the destination must be a stream or a function');
+  }
+  // It starts now, but a failure surfaces inside the pipeline, which then destroys both ends.
+  const started = new Promise<Stream>((resolve) => resolve(job.start()));
+  started.catch(() => undefined);
+  async function* transform(chunks: Source): AsyncGenerator<Uint8Array, Outcome> {
+    const stream = await started;
     for await (const step of stepsOf(chunks)) {
       const output = job.update(stream, step);
       if (output.length > 0) yield output;
     }
     const { last, outcome } = job.finish(stream);
     if (last.length > 0) yield last;
-    end = { outcome };
+    return outcome;
   }
   try {
-    const signal = options?.signal;
-    await pipeline(source, transform, destination as Writable, signal ? { signal } : {});
-    if (end === undefined) refuse('the destination did not read to the end');
-    await flushed(destination);
-    job.commit?.(stream);
-    return end.outcome;
+    const outcome = await pump(source, transform, destination, options?.signal);
+    job.commit?.(await started);
+    return outcome;
   } finally {
-    addon.close(stream);
+    addon.close(await started);
   }
 }
 

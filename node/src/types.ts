@@ -118,6 +118,10 @@ export interface Contact {
   members: string[];
   /** Copies that the Signal layer has sent, one for each destination device. */
   copies: { wrapped: number; stock: number; withheld: number };
+  /** Unprotected messages that the Signal layer has shown with a mark. */
+  marked: number;
+  /** Unprotected messages that the Signal layer has not shown at all. */
+  refused: number;
 }
 
 /** An identity that waits for `accept`. */
