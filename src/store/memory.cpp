@@ -2,6 +2,7 @@
 #include <map>
 #include <mutex>
 
+#include "store/errors.hpp"
 #include "store/store.hpp"
 
 namespace pqwrap::store {
@@ -67,18 +68,16 @@ class MemoryTransaction final : public Transaction {
   }
 
   Result<> commit() override {
-    if (!lock_) return ended();
+    if (!lock_) return transaction_over();
     log_.clear();
     lock_.unlock();
     return {};
   }
 
  private:
-  static std::unexpected<Error> ended() { return fail(Errc::internal, "the transaction is over"); }
-
   Result<Rows*> rows_of(Table table, Access needed) {
-    if (!lock_) return ended();
-    if (needed > access_) return fail(Errc::internal, "the transaction may only read");
+    if (!lock_) return transaction_over();
+    if (needed > access_) return transaction_only_reads();
     return &tables_.at(std::to_underlying(table));
   }
 

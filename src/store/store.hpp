@@ -1,6 +1,7 @@
 // Records by table and key, in transactions.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -22,7 +23,8 @@ struct Record {
 enum class Access : std::uint8_t { read, write };
 
 // Sees one state of the store, and its own changes. Destroying it without commit() undoes them.
-// It stays on the thread that began it, which begins no other meanwhile.
+// It stays on the thread that began it, which begins no other meanwhile, and ends before its
+// store. Once the storage has failed it, every later call fails too.
 class Transaction {
  public:
   virtual ~Transaction() = default;
@@ -41,13 +43,21 @@ class Transaction {
 
 using Passphrase = std::optional<std::string_view>;
 
-// Safe to share between threads. Writers, in any process, take turns.
+// Safe to share between threads, but not across fork(). Transactions, in any process, take turns.
+// Once another Store has replaced the home or set its passphrase, every call fails with `closed`.
 class Store {
  public:
   virtual ~Store() = default;
 
   [[nodiscard]] virtual Result<std::unique_ptr<Transaction>> begin(Access access) = 0;
   [[nodiscard]] virtual Result<> set_passphrase(Passphrase passphrase) = 0;
+};
+
+struct Timing {
+  // How long one holder may keep the lock before others fail with `store_locked`.
+  std::chrono::milliseconds patience = std::chrono::seconds(10);
+  // How often the log, which holds deleted records, is emptied: half the time that is promised.
+  std::chrono::milliseconds sweep_period = std::chrono::seconds(5);
 };
 
 enum class IfExists : std::uint8_t { refuse, replace };
@@ -57,8 +67,8 @@ enum class IfExists : std::uint8_t { refuse, replace };
 [[nodiscard]] Result<std::unique_ptr<Store>> create(const std::filesystem::path& home,
                                                     Passphrase passphrase,
                                                     std::span<const Record> records,
-                                                    IfExists if_exists);
+                                                    IfExists if_exists, const Timing& timing = {});
 [[nodiscard]] Result<std::unique_ptr<Store>> open(const std::filesystem::path& home,
-                                                  Passphrase passphrase);
+                                                  Passphrase passphrase, const Timing& timing = {});
 
 }  // namespace pqwrap::store

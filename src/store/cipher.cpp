@@ -1,0 +1,65 @@
+#include "store/cipher.hpp"
+
+#include "crypto/aead.hpp"
+#include "store/errors.hpp"
+#include "wire/reader.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::store {
+namespace {
+
+using crypto::SecretBytes;
+
+// Random nonces under one key would wear out after 2^32 writes. So each write has its own key.
+constexpr std::size_t salt_size = 24;
+constexpr crypto::Nonce only_nonce{};
+constexpr std::size_t overhead = salt_size + crypto::tag_size;
+
+Result<Entry> parse(ByteView plaintext) {
+  wire::Reader reader(plaintext, "a record");
+  Entry entry{.next = TRY(reader.array<sizeof(Place)>())};
+  wire::Writer(entry.key).bytes(TRY(reader.sized(reader.remaining())));
+  wire::Writer(entry.value).bytes(TRY(reader.sized(reader.remaining())));
+  return entry;
+}
+
+}  // namespace
+
+Cipher::Cipher(const StoreKey& key)
+    : place_key_(crypto::derive<PlaceKey>(key.expose(), {bytes_of("pqwrap 1 store place")})),
+      content_key_(crypto::derive<ContentKey>(key.expose(), {bytes_of("pqwrap 1 store content")})) {
+}
+
+Place Cipher::place_of(Table table, ByteView key) const {
+  Place place{std::to_underlying(table)};
+  crypto::hmac(crypto::Hash::sha256, place_key_.expose(), {std::span(place).first(1), key},
+               std::span(place).subspan(1));
+  return place;
+}
+
+Bytes Cipher::seal(const Place& place, const Entry& entry, std::size_t least_size) const {
+  SecretBytes plaintext;
+  wire::Writer(plaintext).bytes(entry.next).sized(entry.key).sized(entry.value);
+  Bytes content(std::max(least_size, Slots::size_for(plaintext.size() + overhead)));
+  const Bytes padding(content.size() - overhead - plaintext.size());
+  const auto salt = std::span(content).first(salt_size);
+  crypto::fill_random(salt);
+  crypto::Aead(crypto::derive<crypto::AeadKey>(content_key_.expose(), {salt}))
+      .seal(only_nonce, {place}, {plaintext, padding}, std::span(content).subspan(salt_size));
+  return content;
+}
+
+Result<Entry> Cipher::open(const Place& place, ByteView content) const {
+  if (content.size() < overhead) return damaged("a record is cut short");
+  SecretBytes plaintext(content.size() - overhead);
+  crypto::Aead aead(
+      crypto::derive<crypto::AeadKey>(content_key_.expose(), {content.first(salt_size)}));
+  if (!aead.open(only_nonce, {place}, content.subspan(salt_size), plaintext)) {
+    return damaged("a record was changed or moved");
+  }
+  Result<Entry> entry = parse(plaintext);
+  if (!entry) return damaged(entry.error().message);
+  return entry;
+}
+
+}  // namespace pqwrap::store

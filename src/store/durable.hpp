@@ -1,0 +1,14 @@
+// The store of a device with a home.
+#pragma once
+
+#include "store/connection.hpp"
+#include "store/keybox.hpp"
+
+namespace pqwrap::store {
+
+// `connection` is attached, and `key` is the one in its database.
+[[nodiscard]] std::unique_ptr<Store> make_durable(std::unique_ptr<Connection> connection,
+                                                  BoxedKey key,
+                                                  std::chrono::milliseconds sweep_period);
+
+}  // namespace pqwrap::store

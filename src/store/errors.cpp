@@ -1,0 +1,45 @@
+#include "store/errors.hpp"
+
+#include <cctype>
+#include <cerrno>
+#include <system_error>
+
+namespace pqwrap::store {
+
+std::unexpected<Error> damaged(std::string_view problem) {
+  return fail(Errc::store_damaged, "the home is damaged: " + std::string(problem),
+              "keep a copy of it, then restore a backup in its place");
+}
+
+std::unexpected<Error> read_only() {
+  return fail(Errc::store_read_only, "the home is read-only",
+              "check its permissions and how its disk is mounted");
+}
+
+std::unexpected<Error> full() {
+  return fail(Errc::store_full, "the disk that holds the home is full",
+              "free some space and try again");
+}
+
+std::unexpected<Error> locked() {
+  return fail(Errc::store_locked, "the home is locked by another program",
+              "resume or end that program, then try again");
+}
+
+std::unexpected<Error> system_failure(std::string_view action, int number) {
+  if (number == ENOSPC || number == EDQUOT || number == EFBIG) return full();
+  if (number == EROFS || number == EACCES || number == EPERM) return read_only();
+  std::string cause = std::generic_category().message(number);
+  cause.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(cause.front())));
+  return fail(Errc::io, "cannot " + std::string(action) + ": " + cause);
+}
+
+std::unexpected<Error> transaction_over() {
+  return fail(Errc::internal, "the transaction is over");
+}
+
+std::unexpected<Error> transaction_only_reads() {
+  return fail(Errc::internal, "the transaction may only read");
+}
+
+}  // namespace pqwrap::store

@@ -1,0 +1,71 @@
+// A scratch home, and short ways to use and to inspect it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "store/store.hpp"
+#include "support/expect.hpp"
+
+namespace pqwrap::testing {
+
+namespace fs = std::filesystem;
+
+inline constexpr store::Table fruit{1};
+inline constexpr store::Table trees{2};
+inline constexpr std::nullopt_t no_passphrase = std::nullopt;
+
+using Texts = std::map<std::string, std::string>;
+
+// A new folder, which is removed with this.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] fs::path operator/(const fs::path& name) const { return folder_ / name; }
+
+ private:
+  fs::path folder_;
+};
+
+class HomeTest : public ::testing::Test {
+ protected:
+  // The new home holds {"apple", "red"} in `fruit`.
+  std::unique_ptr<store::Store> create(store::Passphrase passphrase = no_passphrase,
+                                       const store::Timing& timing = {});
+  std::unique_ptr<store::Store> open(store::Passphrase passphrase = no_passphrase,
+                                     const store::Timing& timing = {});
+  // The home then holds only {"plum", "blue"} in `fruit`.
+  Result<std::unique_ptr<store::Store>> replace();
+
+  Scratch scratch;
+  fs::path home = scratch / "home";
+  fs::path database = home / "pqwrap.db";
+  fs::path log = home / "pqwrap.db-wal";
+};
+
+std::vector<store::Record> records_of(const Texts& texts, store::Table table = fruit);
+
+// Each is one transaction.
+Result<> put(store::Store& store, std::string_view key, std::string_view value);
+Result<> erase(store::Store& store, std::string_view key);
+Result<std::optional<std::string>> get(store::Store& store, std::string_view key);
+Result<Texts> list(store::Store& store, store::Table table = fruit);
+
+// Closing a file drops the locks that SQLite holds on it in this process. So while a store is open,
+// no other process may use its home once one of these has touched it.
+std::string read_file(const fs::path& file);
+void write_file(const fs::path& file, std::string_view content);
+Texts read_folder(const fs::path& folder);
+
+// Runs SQL as another program would.
+void run_sql(const fs::path& database, const std::string& sql);
+
+// The number in the environment variable `name`, or else `usual`.
+int count_from(const char* name, int usual);
+
+}  // namespace pqwrap::testing
