@@ -92,12 +92,25 @@ Texts read_folder(const fs::path& folder) {
   return files;
 }
 
-void run_sql(const fs::path& database, const std::string& sql) {
-  sqlite3* connection = nullptr;
-  sqlite3_open(database.c_str(), &connection);
-  EXPECT_EQ(sqlite3_exec(connection, sql.c_str(), nullptr, nullptr, nullptr), SQLITE_OK)
-      << sqlite3_errmsg(connection);
-  sqlite3_close(connection);
+Outsider::Outsider(const fs::path& database) {
+  sqlite3_open(database.c_str(), &connection_);
+  sqlite3_busy_timeout(connection_, 60'000);
+}
+
+Outsider::~Outsider() { sqlite3_close(connection_); }
+
+std::vector<std::string> Outsider::run(const std::string& sql) {
+  sqlite3_stmt* statement = nullptr;
+  sqlite3_prepare_v2(connection_, sql.c_str(), -1, &statement, nullptr);
+  std::vector<std::string> rows;
+  while (sqlite3_step(statement) == SQLITE_ROW) {
+    const auto* start = static_cast<const char*>(sqlite3_column_blob(statement, 0));
+    rows.emplace_back(start, start + sqlite3_column_bytes(statement, 0));
+  }
+  EXPECT_EQ(sqlite3_errcode(connection_), SQLITE_DONE)
+      << sql << ": " << sqlite3_errmsg(connection_);
+  sqlite3_finalize(statement);
+  return rows;
 }
 
 int count_from(const char* name, int usual) {

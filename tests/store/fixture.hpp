@@ -8,6 +8,8 @@
 #include "store/store.hpp"
 #include "support/expect.hpp"
 
+struct sqlite3;
+
 namespace pqwrap::testing {
 
 namespace fs = std::filesystem;
@@ -15,6 +17,7 @@ namespace fs = std::filesystem;
 inline constexpr store::Table fruit{1};
 inline constexpr store::Table trees{2};
 inline constexpr std::nullopt_t no_passphrase = std::nullopt;
+inline constexpr store::Timing no_sweeps{.sweep_period = std::chrono::hours(1)};
 
 using Texts = std::map<std::string, std::string>;
 
@@ -62,8 +65,24 @@ std::string read_file(const fs::path& file);
 void write_file(const fs::path& file, std::string_view content);
 Texts read_folder(const fs::path& folder);
 
-// Runs SQL as another program would.
-void run_sql(const fs::path& database, const std::string& sql);
+// Another program's connection to a database.
+class Outsider {
+ public:
+  explicit Outsider(const fs::path& database);
+  Outsider(const Outsider&) = delete;
+  Outsider& operator=(const Outsider&) = delete;
+  ~Outsider();
+
+  // The first column of each row of one statement.
+  std::vector<std::string> run(const std::string& sql);
+
+ private:
+  sqlite3* connection_ = nullptr;
+};
+
+inline std::vector<std::string> run_sql(const fs::path& database, const std::string& sql) {
+  return Outsider(database).run(sql);
+}
 
 // The number in the environment variable `name`, or else `usual`.
 int count_from(const char* name, int usual);

@@ -1,0 +1,95 @@
+// Deleted records are gone from the database, its free pages and its log.
+#include <random>
+#include <thread>
+
+#include "store/salts.hpp"
+
+namespace pqwrap::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+class Deletion : public HomeTest {
+ protected:
+  void spend_some(store::Store& store) {
+    salts.note();
+    for (const char* colour : {"green", "yellow", "brown"}) {
+      must(put(store, "apple", colour));
+      salts.note();
+    }
+  }
+
+  // Waits far longer than it should take, so that a loaded machine does not fail the test.
+  void wait_for_a_sweep() const {
+    for (int tries = 0; tries < 6000 && fs::file_size(log) > 0; ++tries) {
+      std::this_thread::sleep_for(10ms);
+    }
+  }
+
+  Salts salts{home};
+};
+
+TEST_F(Deletion, IsCompleteOnClosing) {
+  const auto bystander = create(no_passphrase, no_sweeps);
+  auto store = open(no_passphrase, no_sweeps);
+  spend_some(*store);
+  EXPECT_GT(salts.remnants(), 0);
+  store.reset();
+  EXPECT_EQ(salts.remnants(), 0);
+}
+
+TEST_F(Deletion, IsCompletedByAnIdleHostForAllWhoWrite) {
+  const auto idle = create(no_passphrase, {.sweep_period = 50ms});
+  const auto writer = open(no_passphrase, no_sweeps);
+  spend_some(*writer);
+  wait_for_a_sweep();
+  EXPECT_EQ(salts.spent(), 3);
+  EXPECT_EQ(salts.remnants(), 0);
+}
+
+TEST_F(Deletion, IsCompletedAfterACrashByTheNextToOpen) {
+  auto store = create(no_passphrase, no_sweeps);
+  spend_some(*store);
+  const Texts at_the_crash = read_folder(home);
+  store.reset();
+  for (const auto& [name, bytes] : at_the_crash) write_file(home / name, bytes);
+  EXPECT_GT(salts.remnants(), 0);
+  store = open(no_passphrase, no_sweeps);
+  EXPECT_EQ(salts.remnants(), 0);
+  EXPECT_EQ(must(get(*store, "apple")), "brown");
+}
+
+TEST_F(Deletion, IsCompleteAtOnceAfterANewPassphraseOrAReplacement) {
+  const auto store = create(no_passphrase, no_sweeps);
+  must(put(*store, "pear", std::string(20'000, 'x')));
+  spend_some(*store);
+  must(store->set_passphrase(no_passphrase));
+  salts.note();
+  EXPECT_EQ(salts.remnants(), 0);
+  const auto replaced = must(replace());
+  salts.note();
+  EXPECT_EQ(salts.remnants(), 0);
+}
+
+// Records that grow, shrink, come and go are what makes SQLite move rows between pages.
+TEST_F(Deletion, LeavesNothingInUnusedPartsOfPages) {
+  auto store = create(no_passphrase, no_sweeps);
+  std::mt19937 random(std::random_device{}());
+  for (int round = 0; round < 40; ++round) {
+    const auto transaction = must(store->begin(store::Access::write));
+    for (int key = 0; key < 300; ++key) {
+      const std::string name = std::to_string(key);
+      const Bytes value(random() % (random() % 20 == 0 ? 6000 : 600));
+      must(random() % 4 == 0 ? transaction->erase(fruit, bytes_of(name))
+                             : transaction->put(fruit, bytes_of(name), value));
+    }
+    must(transaction->commit());
+    salts.note();
+  }
+  store.reset();
+  EXPECT_GT(salts.spent(), 5000);
+  EXPECT_EQ(salts.remnants(), 0);
+}
+
+}  // namespace
+}  // namespace pqwrap::testing

@@ -1,0 +1,126 @@
+// Several stores on one home. They lock each other out just as they would in separate processes.
+#include <atomic>
+#include <thread>
+
+#include "store/fixture.hpp"
+
+namespace pqwrap::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using Sharing = HomeTest;
+using store::Access;
+
+constexpr store::Timing impatient{.patience = 20ms, .sweep_period = 1h};
+
+TEST_F(Sharing, EachSeesWhatTheOtherCommits) {
+  const auto first = create();
+  const auto second = open();
+  must(put(*first, "apple", "green"));
+  EXPECT_EQ(must(get(*second, "apple")), "green");
+  must(erase(*second, "apple"));
+  EXPECT_EQ(must(get(*first, "apple")), std::nullopt);
+}
+
+TEST_F(Sharing, AStuckHolderIsReportedAndForgiven) {
+  const auto stuck = create();
+  const auto waiting = open(no_passphrase, impatient);
+  auto transaction = must(stuck->begin(Access::read));
+  EXPECT_EQ(outcome(put(*waiting, "pear", "green")), "store_locked");
+  EXPECT_EQ(outcome(store::open(home, no_passphrase, impatient)), "store_locked");
+  transaction.reset();
+  EXPECT_EQ(outcome(put(*waiting, "pear", "green")), "ok");
+}
+
+TEST_F(Sharing, AnotherProgramsLockIsReportedAndForgiven) {
+  const auto store = create(no_passphrase, impatient);
+  Outsider outsider(database);
+  outsider.run("BEGIN IMMEDIATE");
+  EXPECT_EQ(outcome(put(*store, "pear", "green")), "store_locked");
+  outsider.run("ROLLBACK");
+  EXPECT_EQ(outcome(put(*store, "pear", "green")), "ok");
+}
+
+// The hog lets go for a few microseconds in every 50 ms, and stops after ten seconds.
+void expect_a_turn_beside_a_hog(store::Store& hog, store::Store& other) {
+  std::atomic<int> turns = 0;
+  const std::jthread hogging([&](const std::stop_token& stop) {
+    while (!stop.stop_requested() && turns < 200) {
+      const auto transaction = must(hog.begin(Access::write));
+      ++turns;
+      turns.notify_all();
+      std::this_thread::sleep_for(50ms);
+    }
+  });
+  for (int round = 0; round < 5; ++round) {
+    turns.wait(turns == 200 ? 0 : turns.load());
+    must(put(other, "pear", "green"));
+  }
+  EXPECT_LT(turns, 200);
+}
+
+TEST_F(Sharing, ABusyThreadStarvesNoOther) {
+  const auto store = create();
+  expect_a_turn_beside_a_hog(*store, *store);
+}
+
+TEST_F(Sharing, ABusyStoreStarvesNoOther) {
+  const auto hog = create();
+  expect_a_turn_beside_a_hog(*hog, *open());
+}
+
+TEST_F(Sharing, OnlyOneOfManyCreatesTheHome) {
+  std::atomic<int> created = 0;
+  std::vector<std::jthread> threads(6);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      const auto store = store::create(home, no_passphrase, {}, store::IfExists::refuse);
+      EXPECT_EQ(outcome(store ? put(**store, "pear", "green") : std::unexpected(store.error())),
+                store ? "ok" : "home_exists");
+      if (store) ++created;
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(created, 1);
+}
+
+void expect_closed(store::Store& store) {
+  EXPECT_EQ(outcome(get(store, "apple")), "closed");
+  EXPECT_EQ(outcome(put(store, "pear", "green")), "closed");
+  EXPECT_EQ(outcome(store.set_passphrase(no_passphrase)), "closed");
+}
+
+TEST_F(Sharing, ANewPassphraseClosesTheOthers) {
+  const auto old = create();
+  must(open()->set_passphrase("new"));
+  expect_closed(*old);
+  EXPECT_EQ(must(list(*open("new"))), (Texts{{"apple", "red"}}));
+}
+
+TEST_F(Sharing, AReplacementClosesTheOthers) {
+  const auto old = create();
+  must(replace());
+  expect_closed(*old);
+  EXPECT_EQ(must(list(*open())), (Texts{{"plum", "blue"}}));
+}
+
+TEST_F(Sharing, AStoreWhoseFileWasReplacedLeavesTheNewOneAlone) {
+  auto old = create(no_passphrase, no_sweeps);
+  run_sql(database, "DROP TABLE slots");
+  const auto fresh = must(replace());
+  must(put(*fresh, "pear", "green"));
+  expect_closed(*old);
+  old.reset();
+  EXPECT_TRUE(fs::exists(log));
+  EXPECT_EQ(must(list(*open())), (Texts{{"pear", "green"}, {"plum", "blue"}}));
+}
+
+TEST_F(Sharing, RemovingTheHomeClosesIt) {
+  const auto old = create();
+  fs::remove_all(home);
+  expect_closed(*old);
+  EXPECT_FALSE(fs::exists(home));
+}
+
+}  // namespace
+}  // namespace pqwrap::testing
