@@ -1,7 +1,8 @@
 // Messages of any size, in constant memory.
 //
-// A stream belongs to one thread at a time, and may outlive its Device. Each call appends to `out`.
-// After an error, every later call returns that error again.
+// A stream belongs to one thread at a time. Each call appends to `out`. After an error, every later
+// call returns that error again. A Decryptor that still needs a Device which is gone fails with
+// `closed`.
 #pragma once
 
 #include <memory>

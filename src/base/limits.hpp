@@ -34,6 +34,9 @@ inline constexpr std::uint32_t longest_backoff = 128;
 inline constexpr std::size_t sessions_per_state = 4;
 // One opening, and a reply or a ping for every other session.
 inline constexpr std::size_t riders = 1 + (2 * sessions_per_state);
+// Each is well above the largest that ML-KEM-1024 needs.
+inline constexpr std::size_t rider_body = 8192;
+inline constexpr std::size_t extensions = 16384;
 // Ended sessions with one device whose openings are still known as replays.
 inline constexpr std::size_t ended_sessions = 32;
 // Messages from one device that are recognised as duplicates.
@@ -48,7 +51,8 @@ inline constexpr std::chrono::days card_life{30};
 inline constexpr std::chrono::days longest_card_life{3650};
 // An expired prekey is kept for a message that waited 30 days, and two more for wrong clocks.
 inline constexpr std::chrono::days prekey_grace{32};
-inline constexpr std::size_t prekeys = 32;
+// Prekeys of cards for publishing that are kept at one time.
+inline constexpr std::size_t long_lived_prekeys = 24;
 // First messages accepted under one prekey, each of which leaves a record against replay.
 inline constexpr std::uint32_t openings_per_prekey = 65536;
 

@@ -1,0 +1,137 @@
+#include "device/core.hpp"
+#include "device/latch.hpp"
+#include "device/opening.hpp"
+#include "wire/gather.hpp"
+
+namespace pqwrap {
+
+using device::Mode;
+using device::Transaction;
+using wire::Type;
+
+struct Decryptor::State {
+  State(const std::shared_ptr<device::Core>& core, const OpenOptions& options)
+      : core_(core),
+        context_(options.context.begin(), options.context.end()),
+        from_(options.from),
+        verified_(options.verified) {}
+
+  Result<> update(ByteView input, Bytes& out) {
+    if (finished_) return fail(Errc::closed, "the stream has already ended");
+    if (!stream_) {
+      if (!wire::gather(start_, 1, input)) return {};
+      if (!TRY(is_stream())) return gather_one_shot(input);
+      if (!wire::gather(start_, sealing::StreamHeader::start_size, input)) return {};
+      if (!wire::gather(start_, TRY(sealing::StreamHeader::size_of(start_)), input)) return {};
+      TRY(begin_stream());
+    }
+    return stream_->update(input, out);
+  }
+
+  Result<Origin> finish(Bytes& out) {
+    if (std::exchange(finished_, true)) return fail(Errc::closed, "the stream has already ended");
+    if (!stream_ && !TRY(is_stream())) return peek_one_shot(out);
+    if (!stream_) return fail(Errc::truncated, "the stream is cut off in its header");
+    TRY(stream_->finish(out));
+    return stream_->origin();
+  }
+
+  Result<> commit() {
+    if (!finished_) return fail(Errc::invalid_argument, "the message has not been read to its end");
+    if (stream_ ? !stream_->has_key_to_spend() : is_sealed()) return {};
+    return TRY(core())->write([&](Transaction& transaction) -> Result<> {
+      if (stream_) {
+        TRY(stream_->spend(transaction, options()));
+      } else {
+        TRY(device::open_wrapped(transaction, start_, options(), Mode::spend));
+      }
+      return {};
+    });
+  }
+
+  device::Latch latch;
+
+ private:
+  [[nodiscard]] OpenOptions options() const {
+    return {.context = context_, .from = from_, .verified = verified_};
+  }
+
+  [[nodiscard]] Result<std::shared_ptr<device::Core>> core() const {
+    if (auto core = core_.lock()) return core;
+    return fail(Errc::closed, "the device has been closed");
+  }
+
+  [[nodiscard]] Result<bool> is_stream() const {
+    const Type type = TRY(wire::type_of(start_));
+    if (type == Type::card || type == Type::backup) return wire::wrong_type(type, "a message");
+    return type == Type::sealed_stream || type == Type::wrapped_stream;
+  }
+
+  [[nodiscard]] bool is_sealed() const { return wire::type_of(start_) == Type::sealed; }
+
+  Result<> gather_one_shot(ByteView input) {
+    if (wire::gather(start_, limits::one_shot_message + 1, input))
+      return fail(Errc::too_large, "the message is too long");
+    return {};
+  }
+
+  Result<> begin_stream() {
+    stream_ = TRY(TRY(core())->write([&](Transaction& transaction) {
+      return device::OpenStream::begin(transaction, start_, options());
+    }));
+    start_ = Bytes();
+    return {};
+  }
+
+  Result<Origin> peek_one_shot(Bytes& out) {
+    const auto owner = TRY(core());
+    const auto peek = [&](Transaction& transaction) {
+      return device::open_wrapped(transaction, start_, options(), Mode::peek);
+    };
+    Opened opened =
+        TRY(is_sealed() ? device::open_sealed(*owner, start_, options()) : owner->write(peek));
+    wire::Writer(out).bytes(opened.plaintext);
+    crypto::wipe(opened.plaintext.data(), opened.plaintext.size());
+    return static_cast<const Origin&>(opened);
+  }
+
+  // Weak, so that closing the device lets go of its keys and its home.
+  std::weak_ptr<device::Core> core_;
+  Bytes context_;
+  std::optional<std::string> from_;
+  bool verified_;
+
+  Bytes start_;  // A stream's header, or all of a one-shot message.
+  std::optional<device::OpenStream> stream_;
+  bool finished_ = false;
+};
+
+Decryptor::Decryptor(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Decryptor::Decryptor(Decryptor&&) noexcept = default;
+Decryptor& Decryptor::operator=(Decryptor&&) noexcept = default;
+Decryptor::~Decryptor() = default;
+
+Result<> Decryptor::update(ByteView message, Bytes& out) {
+  return state_->latch.run([&] { return state_->update(message, out); });
+}
+
+Result<Origin> Decryptor::finish(Bytes& out) {
+  return state_->latch.run([&] { return state_->finish(out); });
+}
+
+Result<> Decryptor::commit() {
+  return state_->latch.run_last([&] { return state_->commit(); });
+}
+
+Result<Decryptor> Device::open_stream(const OpenOptions& options) {
+  return guarded([&]() -> Result<Decryptor> {
+    if (options.hold) {
+      return fail(Errc::invalid_argument, "a stream cannot hold a key",
+                  "it keeps its key until it is committed");
+    }
+    core_->expire_keys_in_passing();
+    return Decryptor(std::make_unique<Decryptor::State>(core_, options));
+  });
+}
+
+}  // namespace pqwrap

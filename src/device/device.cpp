@@ -1,0 +1,75 @@
+// A Device's life, identity and settings.
+#include "device/core.hpp"
+#include "device/directory.hpp"
+#include "device/own_prekeys.hpp"
+#include "pqwrap/armor.hpp"
+#include "wire/name.hpp"
+
+namespace pqwrap {
+
+using device::Table;
+using device::Transaction;
+
+Result<Device> Device::create(const CreateOptions& options) {
+  return guarded([&]() -> Result<Device> {
+    if (!is_known(options.kem)) return fail(Errc::invalid_argument, "there is no such KEM");
+    device::StoredIdentity identity{.kem = options.kem, .seed = crypto::KemSeed::random()};
+    identity.name = TRY(wire::tidy_name(options.name));
+    const std::array records{
+        store::Record{.table = Table::identity, .value = wire::encode_record(identity)}};
+    return device::Core::create(records, options.home, options.passphrase, store::IfExists::refuse);
+  });
+}
+
+Result<Device> Device::load(const LoadOptions& options) {
+  return guarded([&]() -> Result<Device> {
+    if (options.home.empty()) return fail(Errc::invalid_argument, "no home was named");
+    return device::Core::start(TRY(store::open(options.home, options.passphrase)));
+  });
+}
+
+Device::Device(std::shared_ptr<device::Core> core) : core_(std::move(core)) {}
+Device::Device(Device&&) noexcept = default;
+Device& Device::operator=(Device&&) noexcept = default;
+Device::~Device() = default;
+
+Identity Device::identity() const { return device::Peer::of(core_->self().identity).describe(); }
+
+Result<std::string> Device::card(std::optional<std::chrono::days> life) {
+  return core_->write([&](Transaction& transaction) -> Result<std::string> {
+    return armor(TRY(device::own_card(transaction, life.value_or(limits::card_life))).encode());
+  });
+}
+
+Result<Settings> Device::settings() const {
+  return core_->read([](Transaction& transaction) -> Result<Settings> {
+    return TRY(device::load_settings(transaction));
+  });
+}
+
+Result<> Device::set_default_policy(Policy policy) {
+  return core_->write([&](Transaction& transaction) -> Result<> {
+    TRY(device::check_policy(policy));
+    device::StoredSettings settings = TRY(device::load_settings(transaction));
+    settings.default_policy = policy;
+    return transaction.put(Table::settings, device::only_record, settings);
+  });
+}
+
+Result<> Device::set_rekey_interval(std::uint32_t messages) {
+  return core_->write([&](Transaction& transaction) -> Result<> {
+    device::StoredSettings settings = TRY(device::load_settings(transaction));
+    settings.rekey_interval = messages;
+    return transaction.put(Table::settings, device::only_record, settings);
+  });
+}
+
+Result<> Device::expire_keys() {
+  return guarded([&] { return core_->expire_keys(); });
+}
+
+Result<> Device::set_passphrase(std::optional<std::string_view> passphrase) {
+  return guarded([&] { return core_->store().set_passphrase(passphrase); });
+}
+
+}  // namespace pqwrap

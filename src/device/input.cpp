@@ -1,0 +1,45 @@
+#include "device/input.hpp"
+
+#include "pqwrap/armor.hpp"
+#include "wire/type.hpp"
+
+namespace pqwrap::device {
+namespace {
+
+Result<Bytes> only_one(std::vector<Result<Bytes>> found, std::string_view wanted) {
+  if (found.empty())
+    return fail(Errc::malformed, "the input holds no pqwrap " + std::string(wanted));
+  // A reply often quotes what it answers.
+  const auto differs = [&](const Result<Bytes>& other) {
+    return !other || !found.front() || *other != *found.front();
+  };
+  if (std::any_of(found.begin() + 1, found.end(), differs)) {
+    return fail(Errc::malformed, "the input holds more than one " + std::string(wanted),
+                "give them one at a time");
+  }
+  return std::move(found.front());
+}
+
+}  // namespace
+
+Result<ByteView> to_binary(ByteView input, Bytes& storage) {
+  if (input.empty() || is_binary(input)) return input;
+  storage = TRY(only_one(dearmor(text_of(input)), "message"));
+  return storage;
+}
+
+Result<sealing::Card> read_card(std::string_view input) {
+  if (is_binary(bytes_of(input))) return sealing::Card::parse(bytes_of(input));
+  std::vector<Result<Bytes>> found = dearmor(input);
+  const auto is_card = [](const Result<Bytes>& object) {
+    return object && wire::type_of(*object) == wire::Type::card;
+  };
+  if (std::ranges::any_of(found, is_card)) {
+    std::erase_if(found, std::not_fn(is_card));
+  } else if (found.size() > 1) {
+    found.resize(1);
+  }
+  return sealing::Card::parse(TRY(only_one(std::move(found), "card")));
+}
+
+}  // namespace pqwrap::device

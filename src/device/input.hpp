@@ -1,0 +1,13 @@
+// What users hand in, in binary or as text.
+#pragma once
+
+#include "seal/card.hpp"
+
+namespace pqwrap::device {
+
+// The binary form of one object. It borrows from `input`, or from `storage` if that was armored.
+[[nodiscard]] Result<ByteView> to_binary(ByteView input, Bytes& storage);
+// Text may hold other things beside the one card.
+[[nodiscard]] Result<sealing::Card> read_card(std::string_view input);
+
+}  // namespace pqwrap::device

@@ -1,0 +1,172 @@
+// A Device's sealing, wrapping and opening.
+#include <set>
+
+#include "device/core.hpp"
+#include "device/directory.hpp"
+#include "device/held.hpp"
+#include "device/input.hpp"
+#include "device/opening.hpp"
+#include "device/sending.hpp"
+#include "pqwrap/message.hpp"
+
+namespace pqwrap {
+namespace {
+
+using device::Peer;
+using device::Recipients;
+using device::Transaction;
+using Names = std::span<const std::string>;
+
+// Each device once, and none that waits to be accepted.
+Result<std::vector<Peer>> devices_named(const Transaction& transaction, Names names) {
+  std::vector<Peer> peers;
+  std::set<device::ContactId> seen;
+  for (const std::string& name : names) {
+    const device::ContactRecord contact = TRY(device::named_contact(transaction, name));
+    if (!seen.insert(contact.id).second) continue;
+    if (contact.devices.empty()) return fail(Errc::no_card, "that contact has no card", "add one");
+    std::vector<Peer> devices = TRY(device::devices_of(transaction, contact));
+    std::erase_if(devices, [](const Peer& peer) { return peer.trust() == Trust::changed; });
+    if (devices.empty()) {
+      return fail(Errc::identity_changed, "that contact's key has changed",
+                  "compare safety numbers, then accept it");
+    }
+    std::ranges::move(devices, std::back_inserter(peers));
+  }
+  return peers;
+}
+
+Result<Recipients> sealed_for_names(device::Core& core, Names names) {
+  const auto peers =
+      TRY(core.read([&](Transaction& transaction) { return devices_named(transaction, names); }));
+  device::Addressees addressees;
+  for (const Peer& peer : peers) addressees.push_back(TRY(core.addressee(peer)));
+  return device::sealed_for(std::move(addressees));
+}
+
+Result<Recipients> sealed_for_cards(Names cards) {
+  device::Addressees addressees;
+  std::set<device::Fingerprint> seen;
+  for (const std::string& card : cards) {
+    auto addressee = TRY(sealing::Addressee::of(TRY(device::read_card(card)).identity));
+    if (seen.insert(addressee.fingerprint).second) {
+      addressees.push_back(std::make_shared<const sealing::Addressee>(std::move(addressee)));
+    }
+  }
+  return device::sealed_for(std::move(addressees));
+}
+
+// Good for as long as the transaction.
+Result<Recipients> wrapped_for_names(Transaction& transaction, Names names) {
+  std::vector<Peer> peers = TRY(devices_named(transaction, names));
+  return Recipients{
+      .stream_type = wire::Type::wrapped_stream,
+      .count = peers.size(),
+      .make_message = [&transaction, all = std::move(peers)](std::size_t position, ByteView content,
+                                                             const sealing::Binding& binding) {
+        return device::wrap_for(transaction, all.at(position), content, binding);
+      }};
+}
+
+Result<Opened> open_input(Transaction& transaction, const Incoming& incoming) {
+  Bytes storage;
+  return device::open_any(transaction, TRY(device::to_binary(incoming.message, storage)),
+                          incoming.options);
+}
+
+}  // namespace
+
+Result<Bytes> seal(Names cards, ByteView plaintext, ByteView context) {
+  return guarded(
+      [&]() -> Result<Bytes> { return encrypt(TRY(sealed_for_cards(cards)), plaintext, context); });
+}
+
+Result<Encryptor> seal_stream(Names cards, ByteView context) {
+  return guarded([&]() -> Result<Encryptor> {
+    return start_encryptor(TRY(sealed_for_cards(cards)), context);
+  });
+}
+
+Result<Bytes> Device::seal(std::string_view to, ByteView plaintext, ByteView context) {
+  return guarded([&] { return seal(std::array{std::string(to)}, plaintext, context); });
+}
+
+Result<Bytes> Device::seal(Names to, ByteView plaintext, ByteView context) {
+  return guarded([&]() -> Result<Bytes> {
+    return encrypt(TRY(sealed_for_names(*core_, to)), plaintext, context);
+  });
+}
+
+Result<Encryptor> Device::seal_stream(Names to, ByteView context) {
+  return guarded([&]() -> Result<Encryptor> {
+    return start_encryptor(TRY(sealed_for_names(*core_, to)), context);
+  });
+}
+
+Result<Bytes> Device::wrap(std::string_view to, ByteView plaintext, ByteView context) {
+  return guarded([&] { return wrap(std::array{std::string(to)}, plaintext, context); });
+}
+
+Result<Bytes> Device::wrap(Names to, ByteView plaintext, ByteView context) {
+  core_->expire_keys_in_passing();
+  return core_->write([&](Transaction& transaction) -> Result<Bytes> {
+    return encrypt(TRY(wrapped_for_names(transaction, to)), plaintext, context);
+  });
+}
+
+Result<Encryptor> Device::wrap_stream(Names to, ByteView context) {
+  core_->expire_keys_in_passing();
+  return core_->write([&](Transaction& transaction) -> Result<Encryptor> {
+    return start_encryptor(TRY(wrapped_for_names(transaction, to)), context);
+  });
+}
+
+Result<std::vector<Bytes>> Device::wrap_batch(std::span<const Outgoing> messages) {
+  core_->expire_keys_in_passing();
+  return core_->write([&](Transaction& transaction) -> Result<std::vector<Bytes>> {
+    std::vector<Bytes> wrapped;
+    for (const Outgoing& message : messages) {
+      const Recipients recipients =
+          TRY(wrapped_for_names(transaction, std::array{std::string(message.to)}));
+      wrapped.push_back(TRY(encrypt(recipients, message.plaintext, message.context)));
+    }
+    return wrapped;
+  });
+}
+
+Result<Opened> Device::open(ByteView message, const OpenOptions& options) {
+  return guarded([&]() -> Result<Opened> {
+    Bytes storage;
+    const ByteView binary = TRY(device::to_binary(message, storage));
+    const wire::Type type = TRY(wire::type_of(binary));
+    if (type == wire::Type::sealed) return device::open_sealed(*core_, binary, options);
+    const auto work = [&](Transaction& transaction) {
+      return device::open_any(transaction, binary, options);
+    };
+    if (type == wire::Type::sealed_stream) return core_->read(work);
+    core_->expire_keys_in_passing();
+    return core_->write(work);
+  });
+}
+
+Result<std::vector<Result<Opened>>> Device::open_batch(std::span<const Incoming> messages) {
+  core_->expire_keys_in_passing();
+  return core_->write([&](Transaction& transaction) -> Result<std::vector<Result<Opened>>> {
+    std::vector<Result<Opened>> results;
+    for (const Incoming& incoming : messages) {
+      const Result<Opened>& result = results.emplace_back(open_input(transaction, incoming));
+      if (!result && device::is_system_failure(result.error()))
+        return std::unexpected(result.error());
+    }
+    return results;
+  });
+}
+
+Result<> Device::release(std::span<const std::uint64_t> holds) {
+  return core_->write([&](Transaction& transaction) -> Result<> {
+    for (const device::Ticket ticket : holds) TRY(device::release(transaction, ticket));
+    return {};
+  });
+}
+
+}  // namespace pqwrap

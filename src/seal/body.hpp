@@ -1,0 +1,81 @@
+// A stream's body: Cobblestone-256, c2sp.org/chunked-encryption, with ChunkTags after each chunk.
+// Each call appends to `out`. After an error the object must not be used again.
+#pragma once
+
+#include <optional>
+
+#include "base/result.hpp"
+#include "crypto/aead.hpp"
+#include "seal/chunk_tags.hpp"
+
+namespace pqwrap::sealing {
+
+using StreamKey = crypto::Secret<struct StreamRole>;
+
+inline constexpr std::size_t chunk_size = 16384;
+// The salt and the commitment.
+inline constexpr std::size_t preamble_size = 24 + 32;
+
+// What Cobblestone derives for one message.
+class ChunkCipher {
+ public:
+  ChunkCipher(const StreamKey& key, ByteView salt, ByteView context);
+
+  [[nodiscard]] ByteView commitment() const { return derived_.expose().last<32>(); }
+  [[nodiscard]] Result<> seal(std::uint64_t index, ByteView plaintext, crypto::MutableBytes out);
+  [[nodiscard]] Result<> open(std::uint64_t index, ByteView ciphertext, crypto::MutableBytes out);
+
+ private:
+  // The key, the base nonce and the commitment.
+  using Derived = crypto::Secret<struct DerivedRole, 32 + 12 + 32>;
+
+  [[nodiscard]] static Derived derive(const StreamKey& key, ByteView salt, ByteView context);
+  [[nodiscard]] Result<crypto::Nonce> nonce(std::uint64_t index) const;
+
+  Derived derived_;
+  crypto::Aead aead_;
+};
+
+class BodyWriter {
+ public:
+  BodyWriter(const StreamKey& key, ByteView context, ChunkTags tags = {});
+
+  [[nodiscard]] Result<> update(ByteView plaintext, Bytes& out);
+  [[nodiscard]] Result<> finish(Bytes& out);
+
+ private:
+  [[nodiscard]] Result<> write_chunk(ByteView plaintext, Bytes& out);
+
+  Bytes preamble_;  // Until it has been written.
+  ChunkCipher cipher_;
+  ChunkTags tags_;
+  crypto::SecretBytes pending_;
+  std::uint64_t index_ = 0;
+};
+
+// Releases a chunk only once it is authenticated.
+class BodyReader {
+ public:
+  BodyReader(StreamKey key, ByteView context, ChunkTags tags = {});
+
+  [[nodiscard]] Result<> update(ByteView body, Bytes& out);
+  [[nodiscard]] Result<> finish(Bytes& out);
+
+ private:
+  [[nodiscard]] Result<> read_preamble(ByteView preamble);
+  [[nodiscard]] Result<> read_chunk(ByteView tagged, Bytes& out);
+  [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
+
+  StreamKey key_;
+  Bytes context_;
+  std::optional<ChunkCipher> cipher_;
+  ChunkTags tags_;
+  Bytes pending_;
+  std::uint64_t index_ = 0;
+};
+
+// How much plaintext a whole body of that size holds. Nothing if no body has that size.
+[[nodiscard]] std::optional<std::uint64_t> body_plaintext_size(std::uint64_t body_size,
+                                                               std::size_t tags_size);
+
+}  // namespace pqwrap::sealing

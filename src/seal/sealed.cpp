@@ -1,0 +1,75 @@
+#include "seal/sealed.hpp"
+
+#include "base/limits.hpp"
+#include "crypto/aead.hpp"
+#include "crypto/label.hpp"
+#include "seal/hpke.hpp"
+#include "wire/type.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::sealing {
+namespace {
+
+// The context carries one message, so its nonce is the base nonce.
+struct HpkeContext {
+  HpkeContext(Kem kem, const crypto::SharedSecret& secret, ByteView header,
+              const Fingerprint& recipient) {
+    Bytes info;
+    wire::Writer(info).bytes(crypto::label("sealed")).bytes(header).bytes(recipient);
+    hpke::key_schedule(hpke::Suite::of(kem), secret.expose(), info, key.writable(), nonce);
+  }
+
+  crypto::AeadKey key;
+  crypto::Nonce nonce{};
+};
+
+}  // namespace
+
+Result<SealedMessage> SealedMessage::parse(ByteView bytes) {
+  wire::Reader reader(bytes, "the message");
+  TRY(wire::expect_type(reader, wire::Type::sealed));
+  SealedMessage message{.address = TRY(Address::read(reader))};
+  message.header = reader.consumed();
+  message.encapsulation = TRY(reader.bytes(crypto::ciphertext_size(message.address.kem)));
+  message.ciphertext = TRY(reader.bytes(std::max(reader.remaining(), crypto::tag_size)));
+  TRY(check_one_shot_size(message.ciphertext.size() - crypto::tag_size));
+  return message;
+}
+
+Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Binding& binding) {
+  TRY(check_one_shot_size(plaintext.size()));
+  const crypto::Encapsulation encapsulation = to.key.encapsulate();
+  const auto address = Address::of(to).encode();
+
+  Bytes message;
+  message.reserve(1 + address.size() + encapsulation.ciphertext.size() + plaintext.size() +
+                  crypto::tag_size);
+  wire::Writer writer(message);
+  writer.u8(std::to_underlying(wire::Type::sealed)).bytes(address);
+  const HpkeContext context(to.key.kem(), encapsulation.secret, message, to.fingerprint);
+  writer.bytes(encapsulation.ciphertext);
+  crypto::Aead(context.key)
+      .seal(context.nonce, {binding.bytes()}, {plaintext},
+            writer.space(plaintext.size() + crypto::tag_size));
+  return message;
+}
+
+Result<Bytes> open_sealed(const OwnIdentity& self, const SealedMessage& message,
+                          const Binding& binding) {
+  TRY(message.address.check(self));
+  const crypto::SharedSecret secret = TRY(self.key.decapsulate(message.encapsulation));
+  const HpkeContext context(self.key.kem(), secret, message.header, self.fingerprint);
+  Bytes plaintext(message.ciphertext.size() - crypto::tag_size);
+  if (!crypto::Aead(context.key)
+           .open(context.nonce, {binding.bytes()}, message.ciphertext, plaintext)) {
+    return not_authentic();
+  }
+  return plaintext;
+}
+
+Result<> check_one_shot_size(std::size_t plaintext_size) {
+  if (plaintext_size <= limits::one_shot_plaintext) return {};
+  return fail(Errc::too_large, "the message is too long for the one-shot form");
+}
+
+}  // namespace pqwrap::sealing

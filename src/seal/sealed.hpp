@@ -1,0 +1,27 @@
+// One-shot messages to an identity key: docs/formats.md, "Sealed messages".
+#pragma once
+
+#include "seal/binding.hpp"
+#include "seal/identity.hpp"
+
+namespace pqwrap::sealing {
+
+// Borrows from the bytes that it was parsed from.
+struct SealedMessage {
+  [[nodiscard]] static Result<SealedMessage> parse(ByteView bytes);
+
+  Address address;
+  ByteView header;
+  ByteView encapsulation;
+  ByteView ciphertext;
+};
+
+[[nodiscard]] Result<Bytes> seal_message(const Addressee& to, ByteView plaintext,
+                                         const Binding& binding);
+[[nodiscard]] Result<Bytes> open_sealed(const OwnIdentity& self, const SealedMessage& message,
+                                        const Binding& binding);
+
+// Fails if a one-shot message, sealed or wrapped, cannot hold that much.
+[[nodiscard]] Result<> check_one_shot_size(std::size_t plaintext_size);
+
+}  // namespace pqwrap::sealing

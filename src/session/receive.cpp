@@ -1,0 +1,140 @@
+// M2 of docs/protocol.md.
+#include "session/link.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::session {
+
+class Link::Receiver {
+ public:
+  Receiver(Link& link, const Parties& parties) : link_(link), parties_(parties) {}
+
+  Result<> take_invitation(const Invitation& invitation) {
+    if (invitation.initiator().fingerprint() != parties_.peer.fingerprint()) {
+      return fail(Errc::authentication_failed, "the message's parts are from different senders");
+    }
+    // With two openings and nothing confirmed, only one of our own is sure to reach the peer.
+    if (link_.newest_responding() != nullptr && !link_.is_confirmed()) link_.repair_ = true;
+    link_.sessions_.push_back(TRY(invitation.respond(link_.next_rank(), parties_.random)));
+    progressed_ = true;
+    return {};
+  }
+
+  Result<> take_rider(const Rider& rider) {
+    Session* session = link_.find(rider.session);
+    if (session == nullptr) return {};
+    switch (rider.kind) {
+      case RiderKind::opening:
+        if (session->is<Responding>()) session->rider_backoff = {};
+        return {};
+      case RiderKind::reply:
+        return take_reply_rider(*session, rider);
+      case RiderKind::ping:
+        return take_ping(*session, rider);
+    }
+    return {};
+  }
+
+  // The outer error rejects the message. The inner one says that we have no key for its frame.
+  Result<Result<Delivery>> take_frame(const Message& message, const sealing::Binding& binding) {
+    const Header& header = message.header;
+    Session* session = link_.find(header.session);
+    if (session == nullptr) return Result<Delivery>(lacks_session(header));
+    if (header.sender == session->role) return own_message();
+
+    Result<VerifiedFrame> frame = session->verify(parties_, message, binding);
+    if (frame) return deliver(*session, header, std::move(*frame));
+    const Errc code = frame.error().code;
+    if (code == Errc::out_of_step) note_out_of_step(*session);
+    if (code == Errc::out_of_step || code == Errc::unknown_prekey) {
+      return Result<Delivery>(std::unexpected(frame.error()));
+    }
+    return std::unexpected(frame.error());
+  }
+
+  void finish() {
+    for (const SessionId& id : heard_) {
+      Session* session = link_.find(id);
+      if (session->is<Confirmed>() && session != link_.current())
+        session->stage = Confirmed{.owes_ping = true};
+    }
+    link_.trim();
+  }
+
+ private:
+  // S2
+  Result<> take_reply_rider(Session& session, const Rider& rider) {
+    if (session.is<Initiating>()) {
+      session = TRY(take_reply(parties_.self, session, rider));
+      note_confirmation();
+    }
+    heard_.push_back(session.id);
+    return {};
+  }
+
+  Result<> take_ping(Session& session, const Rider& rider) {
+    if (session.is<Initiating>()) return {};
+    TRY(verify_rider(session.link_key, other(session.role), rider));
+    confirm(session);
+    pinged_ = true;
+    return {};
+  }
+
+  // S3
+  void confirm(Session& session) {
+    if (!session.is<Responding>()) return;
+    session.stage = Confirmed{};
+    note_confirmation();
+  }
+
+  void note_confirmation() {
+    if (Session* live = link_.live()) std::get<Initiating>(live->stage).live = false;
+    link_.repair_ = false;
+    progressed_ = true;
+  }
+
+  Result<Delivery> deliver(Session& session, const Header& header, VerifiedFrame frame) {
+    Delivery delivery{.prekey = frame.prekey(), .key = frame.key().clone()};
+    wire::Writer(delivery.content).bytes(frame.content());
+    session.commit(header, std::move(frame));
+    if (header.position.epoch.number != 0) confirm(session);
+    heard_.push_back(session.id);
+
+    delivery.confirmed = session.is<Confirmed>();
+    // P2
+    if (&session != link_.current()) delivery.prekey.reset();
+    if (delivery.prekey) session.announcements.to_acknowledge = delivery.prekey->id();
+    return delivery;
+  }
+
+  std::unexpected<Error> lacks_session(const Header& header) {
+    // A replayed first message must not restart anything.
+    const bool peer_uses_ended = link_.knows(header.session) && header.position.epoch.number != 0;
+    if (!progressed_ && (pinged_ || peer_uses_ended)) link_.repair_ = true;
+    return unknown_session();
+  }
+
+  void note_out_of_step(const Session& session) {
+    if (&session == link_.current() || session.is<Responding>()) link_.repair_ = true;
+    heard_.push_back(session.id);
+  }
+
+  Link& link_;
+  const Parties& parties_;
+  std::vector<SessionId> heard_;
+  bool pinged_ = false;
+  bool progressed_ = false;  // This message has made or confirmed a session.
+};
+
+Result<Received> Link::receive(const Parties& parties, const Message& message,
+                               const sealing::Binding& binding, const Invitation* invitation) && {
+  Receiver receiver(*this, parties);
+  for (const Rider& rider : message.riders) {
+    const bool is_invitation = invitation != nullptr && rider.kind == RiderKind::opening;
+    TRY(is_invitation ? receiver.take_invitation(*invitation) : receiver.take_rider(rider));
+  }
+  Result<Delivery> delivery = TRY(receiver.take_frame(message, binding));
+  receiver.finish();
+  return Received{.link = std::move(*this), .delivery = std::move(delivery)};
+}
+
+}  // namespace pqwrap::session
