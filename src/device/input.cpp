@@ -22,9 +22,9 @@ Result<Bytes> only_one(std::vector<Result<Bytes>> found, std::string_view wanted
 
 }  // namespace
 
-Result<ByteView> to_binary(ByteView input, Bytes& storage) {
+Result<ByteView> to_binary(ByteView input, Bytes& storage, std::string_view wanted) {
   if (input.empty() || is_binary(input)) return input;
-  storage = TRY(only_one(dearmor(text_of(input)), "message"));
+  storage = TRY(only_one(dearmor(text_of(input)), wanted));
   return storage;
 }
 

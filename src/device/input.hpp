@@ -6,7 +6,8 @@
 namespace pqwrap::device {
 
 // The binary form of one object. It borrows from `input`, or from `storage` if that was armored.
-[[nodiscard]] Result<ByteView> to_binary(ByteView input, Bytes& storage);
+[[nodiscard]] Result<ByteView> to_binary(ByteView input, Bytes& storage,
+                                         std::string_view wanted = "message");
 // Text may hold other things beside the one card.
 [[nodiscard]] Result<sealing::Card> read_card(std::string_view input);
 

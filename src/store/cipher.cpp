@@ -1,6 +1,7 @@
 #include "store/cipher.hpp"
 
 #include "crypto/aead.hpp"
+#include "crypto/label.hpp"
 #include "store/errors.hpp"
 #include "wire/reader.hpp"
 #include "wire/writer.hpp"
@@ -26,9 +27,8 @@ Result<Entry> parse(ByteView plaintext) {
 }  // namespace
 
 Cipher::Cipher(const StoreKey& key)
-    : place_key_(crypto::derive<PlaceKey>(key.expose(), {bytes_of("pqwrap 1 store place")})),
-      content_key_(crypto::derive<ContentKey>(key.expose(), {bytes_of("pqwrap 1 store content")})) {
-}
+    : place_key_(crypto::derive<PlaceKey>(key.expose(), {crypto::label("store place")})),
+      content_key_(crypto::derive<ContentKey>(key.expose(), {crypto::label("store content")})) {}
 
 Place Cipher::place_of(Table table, ByteView key) const {
   Place place{std::to_underlying(table)};

@@ -1,5 +1,6 @@
 #include "store/keybox.hpp"
 
+#include "crypto/label.hpp"
 #include "store/errors.hpp"
 #include "store/passphrase.hpp"
 #include "wire/writer.hpp"
@@ -10,7 +11,7 @@ namespace {
 constexpr std::uint8_t bare = 0;
 constexpr std::uint8_t under_passphrase = 1;
 constexpr std::size_t wrapped_size = StoreKey::size + crypto::tag_size;
-constexpr std::string_view label = "pqwrap 1 store key";
+constexpr auto label = crypto::label("store key");
 constexpr crypto::Nonce only_nonce{};  // Each salt gives a key that wraps once.
 
 // Tells damage from a wrong passphrase.
@@ -46,7 +47,7 @@ Result<StoreKey> unwrap(const Parsed& parsed, Passphrase passphrase) {
   if (!passphrase) return fail(Errc::passphrase_required, "the home needs its passphrase");
   StoreKey key;
   crypto::Aead aead(parsed.stretching->derive<crypto::AeadKey>(*passphrase));
-  if (!aead.open(only_nonce, {bytes_of(label)}, parsed.key, key.writable())) {
+  if (!aead.open(only_nonce, {label}, parsed.key, key.writable())) {
     return fail(Errc::wrong_passphrase, "the passphrase does not open the home",
                 "try again; without it, only a backup brings the identity back");
   }
@@ -62,7 +63,7 @@ Result<BoxedKey> new_key(Passphrase passphrase) {
     const Stretching stretching = TRY(Stretching::for_new(*passphrase));
     writer.u8(under_passphrase).bytes(stretching.encode());
     crypto::Aead(stretching.derive<crypto::AeadKey>(*passphrase))
-        .seal(only_nonce, {bytes_of(label)}, {boxed.key.expose()}, writer.space(wrapped_size));
+        .seal(only_nonce, {label}, {boxed.key.expose()}, writer.space(wrapped_size));
   } else {
     writer.u8(bare).bytes(boxed.key.expose());
   }

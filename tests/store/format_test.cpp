@@ -15,6 +15,8 @@ std::string decrypt(const AeadKey& key, std::string_view associated, std::string
   return std::string(text_of(plaintext));
 }
 
+std::string label(const std::string& name) { return "pqwrap v1 " + name + '\0'; }
+
 std::string hmac(std::string_view key, std::string_view input) {
   return std::string(text_of(crypto::mac<32>(bytes_of(key), {bytes_of(input)})));
 }
@@ -26,7 +28,7 @@ std::string store_key_in(const std::string& box, std::string_view passphrase) {
   AeadKey key;
   crypto::argon2id(bytes_of(passphrase), bytes_of(box.substr(13, 16)),
                    {.memory_kib = 65536, .passes = 3, .lanes = 4}, key.writable());
-  return decrypt(key, "pqwrap 1 store key", box.substr(29, 48));
+  return decrypt(key, label("store key"), box.substr(29, 48));
 }
 
 std::string plaintext_at(const fs::path& database, const std::string& store_key,
@@ -35,7 +37,7 @@ std::string plaintext_at(const fs::path& database, const std::string& store_key,
       run_sql(database, "SELECT content FROM slots WHERE used = 1 AND place = x'" +
                             wire::hex(bytes_of(place)) + "'")
           .at(0);
-  const std::string content_key = hmac(store_key, "pqwrap 1 store content");
+  const std::string content_key = hmac(store_key, label("store content"));
   return decrypt(crypto::derive<AeadKey>(bytes_of(content_key), {bytes_of(content).first(24)}),
                  place, content.substr(24));
 }
@@ -46,7 +48,7 @@ TEST_F(Format, IsAsDocumented) {
   EXPECT_EQ(run_sql(database, "PRAGMA journal_mode").at(0), "wal");
   const std::string key =
       store_key_in(run_sql(database, "SELECT content FROM keybox").at(0), "correct horse");
-  const std::string place = "\1" + hmac(hmac(key, "pqwrap 1 store place"), "\1apple").substr(0, 16);
+  const std::string place = "\1" + hmac(hmac(key, label("store place")), "\1apple").substr(0, 16);
   EXPECT_EQ(plaintext_at(database, key, std::string(17, '\0')), place + std::string(71, '\0'));
   EXPECT_EQ(plaintext_at(database, key, place),
             std::string(17, '\xff') + "\5apple\3red" + std::string(61, '\0'));

@@ -1,0 +1,138 @@
+#include "device/backup.hpp"
+
+#include "device/core.hpp"
+#include "device/input.hpp"
+#include "seal/body.hpp"
+#include "wire/type.hpp"
+
+namespace pqwrap::device {
+namespace {
+
+using crypto::SecretBytes;
+using store::Record;
+
+bool comes_before(const Record& left, const Record& right) {
+  return std::tie(left.table, left.key) < std::tie(right.table, right.key);
+}
+
+std::unexpected<Error> changed() {
+  return fail(Errc::authentication_failed, "the backup is damaged or cut off", "use another copy");
+}
+
+Result<> decrypt(sealing::BodyReader reader, ByteView body, Bytes& plaintext) {
+  // The body starts with a commitment to its key.
+  if (!reader.update(body.first(sealing::preamble_size), plaintext)) {
+    return fail(Errc::wrong_passphrase, "the passphrase does not open the backup",
+                "give the one that was chosen for the backup, which need not be the home's");
+  }
+  if (!reader.update(body.subspan(sealing::preamble_size), plaintext)) return changed();
+  if (!reader.finish(plaintext)) return changed();
+  return {};
+}
+
+Result<std::vector<Record>> lasting_records(const Transaction& transaction) {
+  std::vector<Record> records;
+  for (std::uint8_t number = 0; number < first_live_table; ++number) {
+    for (Record& record : TRY(transaction.records().list(Table{number}))) {
+      records.push_back(std::move(record));
+    }
+  }
+  return records;
+}
+
+// Nothing may take a home's place that would not work in it.
+Result<> try_out(std::span<const Record> records) {
+  const auto works = [](const Device& device) -> Result<> {
+    TRY(device.settings());
+    TRY(device.contacts());
+    return {};
+  };
+  if (Core::start(store::create_in_memory(records)).and_then(works)) return {};
+  return fail(Errc::malformed, "the backup's records do not make a device");
+}
+
+}  // namespace
+
+Result<Backup> Backup::parse(ByteView bytes) {
+  wire::Reader reader(bytes, "the backup");
+  TRY(wire::expect_type(reader, wire::Type::backup));
+  const store::Stretching stretching = TRY(store::Stretching::read(reader));
+  if (!sealing::body_plaintext_size(reader.remaining(), 0)) {
+    return reader.reject("is cut off", Errc::truncated);
+  }
+  return Backup{.stretching = stretching, .header = reader.consumed(), .body = reader.rest()};
+}
+
+Result<SecretBytes> Backup::open(std::string_view passphrase) const {
+  Bytes plaintext;
+  plaintext.reserve(body.size());  // So that it never moves, and there is one copy to wipe.
+  const Result<> decrypted =
+      decrypt({stretching.derive<sealing::StreamKey>(passphrase), header}, body, plaintext);
+  SecretBytes secret(plaintext.begin(), plaintext.end());
+  crypto::wipe(plaintext.data(), plaintext.size());
+  TRY(decrypted);
+  return secret;
+}
+
+Result<Bytes> seal_backup(ByteView plaintext, std::string_view passphrase) {
+  const store::Stretching stretching = TRY(store::Stretching::for_new(passphrase));
+  Bytes backup;
+  wire::Writer(backup).u8(std::to_underlying(wire::Type::backup)).bytes(stretching.encode());
+  sealing::BodyWriter body(stretching.derive<sealing::StreamKey>(passphrase), backup);
+  TRY(body.update(plaintext, backup));
+  TRY(body.finish(backup));
+  return backup;
+}
+
+SecretBytes pack_records(std::vector<Record> records) {
+  std::ranges::sort(records, comes_before);
+  SecretBytes plaintext;
+  wire::Writer writer(plaintext);
+  for (const Record& record : records) {
+    writer.u8(std::to_underlying(record.table)).sized(record.key).sized(record.value);
+  }
+  return plaintext;
+}
+
+Result<std::vector<Record>> unpack_records(ByteView plaintext) {
+  wire::Reader reader(plaintext, "the backup");
+  std::vector<Record> records;
+  while (reader.remaining() > 0) {
+    const std::uint8_t number = TRY(reader.u8());
+    if (number >= first_live_table) return reader.reject("holds a record that is never backed up");
+    Record record{.table = Table{number}};
+    wire::Writer(record.key).bytes(TRY(reader.sized(plaintext.size())));
+    wire::Writer(record.value).bytes(TRY(reader.sized(plaintext.size())));
+    if (!records.empty() && !comes_before(records.back(), record)) {
+      return reader.reject("has records out of order");
+    }
+    records.push_back(std::move(record));
+  }
+  return records;
+}
+
+}  // namespace pqwrap::device
+
+namespace pqwrap {
+
+Result<Bytes> Device::backup(std::string_view passphrase) const {
+  return guarded([&]() -> Result<Bytes> {
+    auto records = TRY(core_->read(device::lasting_records));
+    return device::seal_backup(device::pack_records(std::move(records)), passphrase);
+  });
+}
+
+Result<Device> Device::restore(ByteView backup, const RestoreOptions& options) {
+  return guarded([&]() -> Result<Device> {
+    Bytes storage;
+    const auto parsed =
+        TRY(device::Backup::parse(TRY(device::to_binary(backup, storage, "backup"))));
+    const auto records = TRY(device::unpack_records(TRY(parsed.open(options.backup_passphrase))));
+    TRY(device::try_out(records));
+    return device::Core::create(
+        records, options.home, options.passphrase,
+        options.replace ? store::IfExists::replace : store::IfExists::refuse);
+  });
+}
+
+}  // namespace pqwrap
