@@ -1,0 +1,32 @@
+#include "c/arena.hpp"
+
+#include <cstddef>
+
+namespace pqwrap::c {
+namespace {
+
+struct alignas(std::max_align_t) Header {
+  Arena* owner;
+};
+
+}  // namespace
+
+Arena::~Arena() {
+  for (Bytes& block : blocks_) explicit_bzero(block.data(), block.size());
+}
+
+const void* Arena::keep_bytes(const void* data, std::size_t size) {
+  const Header header{.owner = this};
+  Bytes& block = blocks_.emplace_back(sizeof header + size + 1);
+  std::memcpy(block.data(), &header, sizeof header);
+  if (size > 0) std::memcpy(&block[sizeof header], data, size);
+  return &block[sizeof header];
+}
+
+Arena* Arena::owner_of(const void* kept) {
+  Header header{};
+  std::memcpy(&header, static_cast<const std::uint8_t*>(kept) - sizeof header, sizeof header);
+  return header.owner;
+}
+
+}  // namespace pqwrap::c
