@@ -8,7 +8,8 @@
  * - A list is an array of pointers that ends with NULL. Strings are UTF-8 and end with a zero.
  * - Times are seconds since 1970. An absent time is 0, and an absent string or struct is NULL.
  * - Arguments are read during the call and not kept. Only those marked `nullable` may be NULL.
- * - Threads may share a device. A stream belongs to one at a time, and may outlive its device. */
+ * - Threads may share a device. A stream belongs to one at a time, and may outlive its device,
+ *   though one that opens a message then fails with PQWRAP_CLOSED. */
 #ifndef PQWRAP_PQWRAP_H
 #define PQWRAP_PQWRAP_H
 

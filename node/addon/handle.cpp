@@ -1,6 +1,7 @@
 #include "handle.hpp"
 
 #include <cstdint>
+#include <unordered_map>
 
 #include "arguments.hpp"
 
@@ -11,6 +12,10 @@ struct Slot {
   std::shared_ptr<void> object;
   const std::type_info* type = nullptr;
 };
+
+// The slots of one thread, until they are collected. process.exit() runs no finalizers, but it does
+// destroy these, after all JavaScript: a device that is not closed leaves spent keys in its log.
+thread_local std::unordered_map<const Slot*, std::unique_ptr<Slot>> slots;
 
 // "pqwrap", and an address: two copies of the addon in one process must not share objects.
 const napi_type_tag* slot_tag() {
@@ -29,10 +34,11 @@ Slot& slot_of(Napi::Value handle) {
 
 Napi::Value make_untyped_handle(Napi::Env env, std::shared_ptr<void> object,
                                 const std::type_info& type) {
-  auto slot = std::make_unique<Slot>(std::move(object), &type);
+  auto owned = std::make_unique<Slot>(std::move(object), &type);
+  Slot* const slot = owned.get();
+  slots.emplace(slot, std::move(owned));
   const auto handle = Napi::External<Slot>::New(
-      env, slot.get(), [](Napi::Env, Slot* collected) { std::default_delete<Slot>()(collected); });
-  std::ignore = slot.release();
+      env, slot, [](Napi::Env, Slot* collected) { slots.erase(collected); });
   handle.TypeTag(slot_tag());
   return handle;
 }

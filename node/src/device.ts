@@ -259,8 +259,8 @@ export class Device {
   }
 
   /**
-   * Wipes the keys from memory and lets go of the home, once the streams and asynchronous calls
-   * under way have ended. Later calls fail with `closed`.
+   * Wipes the keys from memory and lets go of the home, once any `Async` call has ended. Later
+   * calls, and streams that are opening, fail with `closed`. The process's exit closes it too.
    */
   close(): void {
     addon.close(handleOf(this));

@@ -1,6 +1,7 @@
 // The addon as a guest: in workers, at exit, through require(), and beside the host's OpenSSL.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
@@ -79,4 +80,17 @@ test('the process can exit, and devices be collected, while a passphrase is stre
     gc();
     setTimeout(() => { console.log('done'); process.exit(0); }, 10);`;
   assert.equal(node(['--expose-gc', '-e', script, join(scratch(t), 'home')]), 'done\n');
+});
+
+test('process.exit() closes a device, after the last JavaScript', (t) => {
+  const home = join(scratch(t), 'home');
+  const script = `const device = require('pqwrap').Device.create({ home: process.argv[1] });
+    process.on('exit', () => device.setRekeyInterval(7));
+    console.log(require('node:fs').readdirSync(process.argv[1]).join());
+    process.exit(0);`;
+  assert.match(node(['-e', script, home]), /-wal/);
+  const logs = readdirSync(home).filter((name) => name.endsWith('-wal'));
+  assert.ok(logs.every((name) => statSync(join(home, name)).size === 0));
+  using device = Device.load({ home });
+  assert.equal(device.settings().rekeyInterval, 7);
 });

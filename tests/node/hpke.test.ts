@@ -35,10 +35,10 @@ function cardOf(id: number, key: Uint8Array): Buffer {
 
 for (const { kem, id, factory, keySize, encSize } of kems) {
   const suite = new CipherSuite(factory, noble.KDF_HKDF_SHA256, noble.AEAD_AES_256_GCM);
-  const headerFor = (key: Uint8Array) =>
-    join(0x82, id, hash('fingerprint', join(id, key, 0)).subarray(0, 2));
-  const inputs = (header: Uint8Array, context: Uint8Array) => ({
-    info: join(label('sealed'), header),
+  const fingerprintOf = (key: Uint8Array) => hash('fingerprint', join(id, key, 0));
+  const headerFor = (key: Uint8Array) => join(0x82, id, fingerprintOf(key).subarray(0, 2));
+  const inputs = (key: Uint8Array, context: Uint8Array) => ({
+    info: join(label('sealed'), headerFor(key), fingerprintOf(key)),
     aad: join(0, context),
   });
 
@@ -47,10 +47,9 @@ for (const { kem, id, factory, keySize, encSize } of kems) {
     const key = await suite.SerializePublicKey(pair.publicKey);
     for (const { plaintext, context } of cases) {
       const message = Buffer.from(seal(cardOf(id, key), plaintext, { context }));
-      const header = message.subarray(0, 4);
-      assert.deepEqual(header, headerFor(key));
+      assert.deepEqual(message.subarray(0, 4), headerFor(key));
       const [enc, ciphertext] = [message.subarray(4, 4 + encSize), message.subarray(4 + encSize)];
-      const opened = await suite.Open(pair, enc, ciphertext, inputs(header, context));
+      const opened = await suite.Open(pair, enc, ciphertext, inputs(key, context));
       assert.deepEqual(Buffer.from(opened), plaintext);
     }
   });
@@ -63,7 +62,7 @@ for (const { kem, id, factory, keySize, encSize } of kems) {
     const header = headerFor(key);
     const publicKey = await suite.DeserializePublicKey(key);
     for (const { plaintext, context } of cases) {
-      const sealed = await suite.Seal(publicKey, plaintext, inputs(header, context));
+      const sealed = await suite.Seal(publicKey, plaintext, inputs(key, context));
       const message = join(header, sealed.encapsulatedSecret, sealed.ciphertext);
       assert.deepEqual(Buffer.from(device.open(message, { context }).plaintext), plaintext);
     }

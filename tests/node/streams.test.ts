@@ -148,10 +148,13 @@ test('a stream that cannot start destroys both its ends', async (t) => {
   assert.deepEqual([source.destroyed, destination.destroyed], [true, true]);
 });
 
-test('a stream under way outlives close', async () => {
-  const { alice, bob } = confirmed();
+test('closing the device fails a stream that is opening, and spends nothing', async (t) => {
+  const home = join(scratch(t), 'home');
+  const { alice, bob } = confirmed(Device.create({ home }));
   const message = alice.wrap('bob', file);
-  const pending = collect((to) => bob.openStream([message], to));
+  const pending = bob.openStream([message], buffer);
   bob.close();
-  assert.deepEqual(await pending, file);
+  await assert.rejects(pending, failure('closed'));
+  using again = Device.load({ home });
+  assert.deepEqual(Buffer.from(again.open(message).plaintext), file);
 });
