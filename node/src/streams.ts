@@ -1,5 +1,5 @@
 // Messages of any size, in constant memory, from a source to a destination.
-import { Writable } from 'node:stream';
+import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { types } from 'node:util';
 
@@ -46,17 +46,6 @@ async function* stepsOf(chunks: Source): AsyncGenerator<Uint8Array> {
   }
 }
 
-/** pipeline() neither ends nor waits for standard output, whose last write may yet fail. */
-async function flushed(destination: Destination): Promise<void> {
-  if (!(destination instanceof Writable) || destination.writableEnded) return;
-  await new Promise<void>((resolve, reject) => {
-    destination.write(new Uint8Array(), (error) => {
-      if (error) reject(error);
-      else resolve();
-    });
-  });
-}
-
 function has(value: unknown, ...methods: PropertyKey[]): boolean {
   return typeof value === 'object' && value !== null && methods.some((method) => method in value);
 }
@@ -81,7 +70,6 @@ async function pump<Outcome>(
     }
   }
   await pipeline(source, watched, destination as Writable, signal ? { signal } : {});
-  await flushed(destination);
   return outcome();
 }
 
