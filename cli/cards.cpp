@@ -1,0 +1,62 @@
+#include "cards.hpp"
+
+#include "io/input.hpp"
+#include "pqwrap/armor.hpp"
+#include "pqwrap/message.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+// A card is a few kilobytes. This leaves room for a long chat around it.
+constexpr std::size_t longest_text = std::size_t{16} * 1024 * 1024;
+
+std::vector<Result<Bytes>> read_objects(const std::optional<std::string>& source,
+                                        const Console& console) {
+  if (source && !status_of(*source)) {
+    if (auto objects = dearmor(*source); !objects.empty()) return objects;
+  }
+  Input input(source, console, "the card");
+  const std::string text = input.read_all(longest_text);
+  if (is_binary(bytes_of(text))) return {Bytes(text.begin(), text.end())};
+  auto objects = dearmor(text);
+  if (!objects.empty()) return objects;
+  throw Failure(Errc::malformed, concat(input.file().name(), " holds no pqwrap card"),
+                "copy all of it, from the BEGIN line to the END line");
+}
+
+Result<Card> as_card(const Bytes& object) {
+  const Result<Inspection> inspection = inspect(object);
+  if (!inspection) return std::unexpected(inspection.error());
+  if (inspection->kind == Kind::card) {
+    return Card{std::string(text_of(object)), *inspection->identity, *inspection->expires};
+  }
+  const bool backup = inspection->kind == Kind::backup;
+  return std::unexpected(Error{Errc::wrong_kind,
+                               concat("this is a ", backup ? "backup" : "message", ", not a card"),
+                               concat("give it to: pqwrap ", backup ? "restore" : "open")});
+}
+
+}  // namespace
+
+Card read_card(const std::optional<std::string>& source, const Console& console,
+               const std::optional<Identity>& self) {
+  std::optional<Card> found;
+  Error reason{Errc::identity_in_use, "this is your own card", "ask them to send you theirs"};
+  for (const Result<Bytes>& object : read_objects(source, console)) {
+    Result<Card> card = object.and_then(as_card);
+    // A broken object may be the very card that was meant, so no other one stands in for it.
+    if (!card && card.error().code != Errc::wrong_kind) throw Failure(card.error());
+    if (!card) reason = card.error();
+    if (!card || (self && card->identity.fingerprint == self->fingerprint)) continue;
+    if (found && found->identity.fingerprint != card->identity.fingerprint) {
+      throw Failure(Errc::malformed, "the text holds the cards of several devices",
+                    "give one card at a time");
+    }
+    if (!found || card->expires > found->expires) found = *std::move(card);
+  }
+  if (!found) throw Failure(reason);
+  return *std::move(found);
+}
+
+}  // namespace pqwrap::cli

@@ -1,0 +1,101 @@
+// The commands that change contacts.
+#include "cards.hpp"
+#include "commands/commands.hpp"
+#include "describe.hpp"
+#include "failure.hpp"
+#include "home.hpp"
+#include "json.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+PinOptions pin_options(const Arguments& arguments) {
+  return {.another_device = arguments.has(option::another_device)};
+}
+
+void announce_pin(const Console& console, const Contact& contact, const Identity& identity) {
+  console.done(concat("pinned ", describe(identity), " for ", contact.name),
+               json::contact(contact));
+  if (device_of(contact, identity.fingerprint).trust == Trust::verified) return;
+  console.tip(concat("to be sure that it is theirs, call them and run: pqwrap verify ",
+                     shell_word(contact.name)));
+}
+
+// The contact that a key which waits seems to belong to.
+std::string claimed_name(const Arguments& arguments, const Device& device,
+                         const std::string& fingerprint) {
+  for (const Stranger& stranger : must(device.strangers())) {
+    if (stranger.claims && has_fingerprint(stranger.identity, fingerprint)) return *stranger.claims;
+  }
+  for (const Contact& contact : must(device.contacts())) {
+    for (const ContactDevice& pinned : contact.devices) {
+      if (has_fingerprint(pinned.identity, fingerprint)) return contact.name;
+    }
+  }
+  arguments.reject("say with --as NAME whose key it is");
+}
+
+}  // namespace
+
+int run::add(const Arguments& arguments, const Console& console) {
+  const std::string& name = arguments.required(operand::contact);
+  Device device = load_device(arguments);
+  const Card card = read_card(arguments.value(operand::card), console, device.identity());
+  const std::string how_to_replace =
+      concat("ask them if the new key is theirs; then replace the old one with: pqwrap accept ",
+             short_fingerprint(card.identity), " --as ", shell_word(name),
+             " (add --another-device to keep both)");
+  const Identity identity =
+      must(hinted(device.add_contact(name, card.binary, pin_options(arguments)),
+                  Errc::identity_changed, how_to_replace));
+  announce_pin(console, contact_named(device, name), identity);
+  return 0;
+}
+
+int run::accept(const Arguments& arguments, const Console& console) {
+  const std::string& fingerprint = arguments.required(operand::fingerprint);
+  Device device = load_device(arguments);
+  const std::string name = arguments.has(option::as) ? arguments.required(option::as)
+                                                     : claimed_name(arguments, device, fingerprint);
+  const Identity identity =
+      must(hinted(device.accept(fingerprint, name, pin_options(arguments)), Errc::unknown_contact,
+                  "see the keys that wait with: pqwrap contacts"));
+  announce_pin(console, contact_named(device, name), identity);
+  return 0;
+}
+
+int run::rename(const Arguments& arguments, const Console& console) {
+  Device device = load_device(arguments);
+  const std::string name = contact_named(device, arguments.required(operand::contact)).name;
+  must(device.rename(name, arguments.required(operand::new_name)));
+  const Contact renamed = contact_named(device, arguments.required(operand::new_name));
+  console.done(concat("renamed ", name, " to ", renamed.name), json::contact(renamed));
+  return 0;
+}
+
+int run::reset(const Arguments& arguments, const Console& console) {
+  Device device = load_device(arguments);
+  const std::string name = contact_named(device, arguments.required(operand::contact)).name;
+  must(device.reset(name));
+  console.done(concat("deleted the sessions with ", name, "; your next message starts a new one"),
+               json::contact(contact_named(device, name)));
+  return 0;
+}
+
+int run::remove(const Arguments& arguments, const Console& console) {
+  Device device = load_device(arguments);
+  const Contact contact = contact_named(device, arguments.required(operand::contact));
+  if (const auto fingerprint = arguments.value(option::device)) {
+    const Identity& identity = device_of(contact, *fingerprint).identity;
+    must(device.remove(contact.name, identity.fingerprint));
+    console.done(concat("removed the device ", describe(identity), " of ", contact.name),
+                 json::removed(contact.name, identity));
+  } else {
+    must(device.remove(contact.name));
+    console.done(concat("removed ", contact.name), json::removed(contact.name, std::nullopt));
+  }
+  return 0;
+}
+
+}  // namespace pqwrap::cli

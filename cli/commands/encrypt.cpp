@@ -1,0 +1,152 @@
+// seal and wrap.
+#include <algorithm>
+#include <functional>
+
+#include "cards.hpp"
+#include "commands/commands.hpp"
+#include "home.hpp"
+#include "io/input.hpp"
+#include "io/output.hpp"
+#include "pqwrap/pqwrap.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+static_assert(Input::block_size > max_one_shot_size, "the first block must show which form fits");
+
+// The library's two ways to make a message.
+struct Scheme {
+  std::function<Result<Bytes>(ByteView)> whole;
+  std::function<Result<Encryptor>()> stream;
+};
+
+// The input and the output, opened before anything is asked for or changed.
+class Encryption {
+ public:
+  Encryption(const Arguments& arguments, const Console& console)
+      : input_(arguments.value(operand::input), console),
+        output_(arguments),
+        asked_for_text_(arguments.has(option::armor)) {
+    // As with --passphrase-file /dev/stdin, which could send the passphrase as the message.
+    const auto secret = arguments.value(option::passphrase_file).and_then(status_of);
+    if (same_file(secret, input_.file().status()) && !S_ISCHR(secret->st_mode)) {
+      arguments.reject("the passphrase and the message cannot come from one file");
+    }
+    output_.prepare();
+    if (asked_for_text_ || output_.is_terminal()) armorer_.emplace();
+  }
+
+  void run(const Scheme& scheme) {
+    const ByteView start = input_.read();
+    if (start.size() <= max_one_shot_size) {
+      write(must(scheme.whole(start)));
+    } else if (output_.is_terminal() && !asked_for_text_) {
+      throw Failure(Errc::invalid_argument, "that is too long for a terminal",
+                    "write it to a file with -o FILE");
+    } else {
+      stream(must(scheme.stream()), start);
+    }
+    if (armorer_) must(armorer_->finish(text_));
+    output_.write(text_);
+    output_.finish();
+  }
+
+ private:
+  void stream(Encryptor encryptor, ByteView start) {
+    Bytes message;
+    for (ByteView block = start; !block.empty(); block = input_.read()) {
+      must(encryptor.update(block, message));
+      write(message);
+      message.clear();
+    }
+    must(encryptor.finish(message));
+    write(message);
+  }
+
+  void write(ByteView message) {
+    if (armorer_) must(armorer_->update(message, text_));
+    output_.write(armorer_ ? text_ : message);
+    text_.clear();
+  }
+
+  Input input_;
+  Output output_;
+  bool asked_for_text_;
+  std::optional<Armorer> armorer_;
+  Bytes text_;
+};
+
+// Looked up before the message is typed.
+std::vector<Contact> recipients(const Arguments& arguments, const Device& device) {
+  std::vector<Contact> contacts;
+  for (const std::string& name : arguments.values(option::recipient)) {
+    contacts.push_back(contact_named(device, name));
+  }
+  return contacts;
+}
+
+template <class T>
+Result<T> with_advice(Result<T> result) {
+  return hinted(hinted(std::move(result), Errc::card_expired,
+                       "add a newer card; or send an empty message (pqwrap wrap -r NAME /dev/null) "
+                       "and open the reply; or use seal, which has no forward secrecy"),
+                Errc::identity_changed,
+                "see the new key with: pqwrap contacts, and if it is theirs, run: pqwrap accept "
+                "FINGERPRINT");
+}
+
+void seal_for_cards(const Arguments& arguments, const Console& console) {
+  if (std::ranges::contains(arguments.values(option::card), "-") &&
+      arguments.value(operand::input).value_or("-") == "-") {
+    arguments.reject("standard input cannot hold both a card and the message");
+  }
+  Encryption encryption(arguments, console);
+  std::vector<std::string> cards;
+  for (const std::string& source : arguments.values(option::card)) {
+    cards.push_back(read_card(source, console).binary);
+  }
+  encryption.run({.whole = [&](ByteView plaintext) { return seal(cards, plaintext); },
+                  .stream = [&] { return seal_stream(cards); }});
+}
+
+void seal_for_contacts(const Arguments& arguments, const Console& console) {
+  Encryption encryption(arguments, console);
+  Device device = load_device(arguments);
+  (void)recipients(arguments, device);
+  const auto names = arguments.values(option::recipient);
+  encryption.run(
+      {.whole = [&](ByteView plaintext) { return with_advice(device.seal(names, plaintext)); },
+       .stream = [&] { return with_advice(device.seal_stream(names)); }});
+}
+
+}  // namespace
+
+int run::seal(const Arguments& arguments, const Console& console) {
+  arguments.forbid_together(option::recipient, option::card);
+  if (!arguments.has(option::recipient) && !arguments.has(option::card)) {
+    arguments.reject("say whom it is for, with -r NAME or -R CARD");
+  }
+  (arguments.has(option::card) ? seal_for_cards : seal_for_contacts)(arguments, console);
+  return 0;
+}
+
+int run::wrap(const Arguments& arguments, const Console& console) {
+  if (!arguments.has(option::recipient)) arguments.reject("say whom it is for, with -r NAME");
+  Encryption encryption(arguments, console);
+  Device device = load_device(arguments);
+  const std::vector<Contact> contacts = recipients(arguments, device);
+  const auto names = arguments.values(option::recipient);
+  encryption.run(
+      {.whole = [&](ByteView plaintext) { return with_advice(device.wrap(names, plaintext)); },
+       .stream = [&] { return with_advice(device.wrap_stream(names)); }});
+  for (const Contact& contact : contacts) {
+    if (std::ranges::all_of(contact.devices, &ContactDevice::confirmed)) continue;
+    console.tip(concat("the session with ", contact.name,
+                       " is new: it is confirmed, and fully forward secret, once you open their "
+                       "answer to this"));
+  }
+  return 0;
+}
+
+}  // namespace pqwrap::cli

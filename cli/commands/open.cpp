@@ -1,0 +1,213 @@
+// The order matters here: a message's plaintext is written and made durable, and only then is its
+// key given up. Whatever fails before that leaves the message openable.
+#include <algorithm>
+
+#include "commands/commands.hpp"
+#include "describe.hpp"
+#include "home.hpp"
+#include "io/objects.hpp"
+#include "io/output.hpp"
+#include "json.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+// Text for a terminal is held until all of it is known to be authentic, and fit to show.
+constexpr std::size_t longest_shown = std::size_t{1024} * 1024;
+
+std::string sender_line(const Origin& origin) {
+  if (!origin.device) return "from an anonymous sender: anyone can make a sealed message";
+  const std::string accept = concat("pqwrap accept ", short_fingerprint(*origin.device));
+  if (origin.trust == Trust::unknown || !origin.sender) {
+    return concat("from an unknown sender who claims the name ", quoted_name(*origin.device),
+                  "; to pin the key: ", accept, " --as NAME");
+  }
+  std::string line = concat("from ", *origin.sender, " (", to_string(origin.trust), ")");
+  if (origin.trust == Trust::unconfirmed) {
+    return concat(line, ": anyone can forge a first message; reply, and their answer confirms it");
+  }
+  if (origin.trust != Trust::changed) return line;
+  return concat(line, ": this is not the key you pinned; if they say it is theirs: ", accept);
+}
+
+Tone tone_of(Trust trust) {
+  if (trust == Trust::changed) return Tone::bad;
+  return trust == Trust::pinned || trust == Trust::verified ? Tone::good : Tone::doubtful;
+}
+
+// Indented, so that it cannot pass for the line that names its sender.
+std::string for_terminal(std::string_view text) {
+  if (!is_text(text)) {
+    throw Failure(Errc::invalid_argument, "the message is not text, so it stays unopened",
+                  "write it to a file with -o FILE");
+  }
+  std::string shown;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    shown += concat("  ", printable(line), "\n");
+  }
+  return shown;
+}
+
+// Opens the messages of one input, one after another.
+class Opener {
+ public:
+  Opener(Device& device, const OpenOptions& options, Output& output, const Console& console)
+      : device_(&device), options_(options), output_(&output), console_(&console) {}
+
+  // Throws if the output fails, since no later message could be written either.
+  Result<> open(Objects& objects) {
+    start_.clear();
+    plaintext_.clear();
+    size_ = 0;
+    Result<Decryptor> decryptor = device_->open_stream(options_);
+    if (!decryptor) return std::unexpected(decryptor.error());
+    const Result<Origin> origin = decrypt(objects, *decryptor);
+    if (origin) {
+      return deliver(*origin, *decryptor).transform([&] { spent_ = spent_ || origin->device; });
+    }
+    output_->discard();
+    // Damage to the armor is the cause of whatever else went wrong.
+    return objects.skip().and_then(
+        [&]() -> Result<> { return std::unexpected(explain(origin.error())); });
+  }
+
+  [[nodiscard]] bool has_spent_a_key() const { return spent_; }
+
+ private:
+  Result<Origin> decrypt(Objects& objects, Decryptor& decryptor) {
+    for (;;) {
+      const Result<ByteView> part = objects.read();
+      if (!part) return std::unexpected(part.error());
+      if (part->empty()) return decryptor.finish(plaintext_);
+      if (start_.empty()) start_.assign(part->begin(), part->end());
+      if (auto done = decryptor.update(*part, plaintext_); !done)
+        return std::unexpected(done.error());
+      pass_on();
+    }
+  }
+
+  void pass_on() {
+    if (!output_->is_terminal()) {
+      output_->write(plaintext_);
+      size_ += plaintext_.size();
+      plaintext_.clear();
+    } else if (plaintext_.size() > longest_shown) {
+      throw Failure(Errc::invalid_argument,
+                    "the message is too long for a terminal, so it stays unopened",
+                    "write it to a file with -o FILE");
+    }
+  }
+
+  Result<> deliver(const Origin& origin, Decryptor& decryptor) {
+    pass_on();
+    const auto name_sender = [&] {
+      console_->note(sender_line(origin), json::opened(origin, size_ + plaintext_.size()),
+                     tone_of(origin.trust));
+    };
+    if (output_->is_terminal()) {
+      const std::string shown = for_terminal(text_of(plaintext_));
+      name_sender();
+      output_->write(bytes_of(shown));
+      return decryptor.commit();
+    }
+    output_->make_durable();
+    // The output stays even if the commit fails: a failing disk may have spent the key anyway.
+    name_sender();
+    return decryptor.commit().transform_error([](Error error) {
+      error.message += "; the plaintext was written all the same";
+      return error;
+    });
+  }
+
+  // Adds what the outside of the message shows, and the commands that help.
+  Error explain(Error error) const {
+    const Result<Inspection> outside = inspect(start_);
+    if (error.code == Errc::wrong_kind && outside) {
+      error.hint = outside->kind == Kind::card ? "pin it with: pqwrap add NAME"
+                                               : "give it to: pqwrap restore";
+    }
+    if (error.code == Errc::wrong_recipient && outside) {
+      if (const auto name = sealed_for(*outside)) {
+        return {Errc::own_message, concat("this message is sealed for ", *name, ", not for you"),
+                "only its recipients can open it, not even its sender"};
+      }
+    }
+    return error;
+  }
+
+  // A sealed message names no sender, so one for a contact is taken to be our own.
+  std::optional<std::string> sealed_for(const Inspection& outside) const {
+    if (outside.kind != Kind::sealed && outside.kind != Kind::sealed_stream) return std::nullopt;
+    for (const Contact& contact : must(device_->contacts())) {
+      for (const ContactDevice& device : contact.devices) {
+        const auto is_device = [&](const Recipient& recipient) {
+          return device.identity.fingerprint.starts_with(recipient.hint);
+        };
+        if (std::ranges::any_of(outside.recipients, is_device)) return contact.name;
+      }
+    }
+    return std::nullopt;
+  }
+
+  Device* device_;
+  OpenOptions options_;
+  Output* output_;
+  const Console* console_;
+  Bytes start_;
+  Bytes plaintext_;  // Not yet written.
+  std::uint64_t size_ = 0;
+  bool spent_ = false;
+};
+
+// What a pasted chat is expected to hold besides new messages.
+bool is_expected_in_chat(Errc code) {
+  return code == Errc::own_message || code == Errc::already_opened || code == Errc::wrong_kind;
+}
+
+int open_all(Opener& opener, Objects& objects, const Console& console) {
+  std::optional<int> failed;
+  int skipped = 0;
+  bool opened = false;
+  while (objects.next()) {
+    Result<> outcome = opener.open(objects);
+    opened = opened || outcome.has_value();
+    if (outcome) continue;
+    Error& error = outcome.error();
+    if (objects.alone() || exit_status(error.code) == exit_status(Errc::io)) throw Failure(error);
+    error.message = concat("number ", std::to_string(objects.number()), ": ", error.message);
+    if (is_expected_in_chat(error.code)) {
+      console.note(concat("skipped ", error.message), json::skipped(error));
+      skipped = std::max(skipped, exit_status(error.code));
+    } else {
+      console.error(error);
+      failed = failed.value_or(exit_status(error.code));
+    }
+  }
+  return failed.value_or(opened ? 0 : skipped);
+}
+
+}  // namespace
+
+int run::open(const Arguments& arguments, const Console& console) {
+  Input input(arguments.value(operand::input), console, "the message");
+  Output output(arguments);
+  // Spares a person a second paste.
+  if (input.file().is_terminal()) output.prepare();
+  Device device = load_device(arguments);
+  const auto from = arguments.value(option::from);
+  if (from) (void)contact_named(device, *from);
+
+  Objects objects(input, "message");
+  Opener opener(device, {.from = from, .verified = arguments.has(option::verified)}, output,
+                console);
+  const int status = open_all(opener, objects, console);
+  if (opener.has_spent_a_key())
+    console.tip("a wrapped message will not open again, so keep what you need");
+  return status;
+}
+
+}  // namespace pqwrap::cli

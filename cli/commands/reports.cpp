@@ -1,0 +1,149 @@
+// The commands that list contacts and show how they are protected.
+#include <algorithm>
+
+#include "commands/commands.hpp"
+#include "describe.hpp"
+#include "failure.hpp"
+#include "home.hpp"
+#include "json.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+using std::to_string;
+
+constexpr std::string_view what_auto_means =
+    "In Signal under auto, devices without pqwrap, every phone among them, get a stock copy of "
+    "each "
+    "message. Only require keeps a conversation inside the layer.";
+
+std::vector<Contact> chosen_contacts(const Arguments& arguments, const Device& device) {
+  const auto name = arguments.value(operand::contact);
+  return name ? std::vector{contact_named(device, *name)} : must(device.contacts());
+}
+
+std::string policy_of(const Contact& contact) {
+  return concat(to_string(contact.policy),
+                contact.peer_requires ? " (the other side requires)" : "");
+}
+
+void add_contact(const Contact& contact, Lines& lines) {
+  lines.push_back(concat(contact.name, contact.is_group ? " (group)" : ""));
+  if (contact.is_group) lines.push_back(concat("  members: ", joined(contact.members, ", ")));
+  if (!contact.is_group && contact.devices.empty()) lines.emplace_back("  no device with pqwrap");
+  for (const ContactDevice& device : contact.devices) {
+    lines.push_back(concat("  device: ", describe(device.identity), ", ", to_string(device.trust),
+                           device.confirmed ? ", session confirmed" : ", no confirmed session"));
+  }
+  if (contact.last_message) {
+    lines.push_back(concat("  last message: ", format_time(*contact.last_message)));
+  }
+}
+
+void add_protection(const Contact& contact, Lines& lines) {
+  const Copies& copies = contact.copies;
+  lines.push_back(concat("  policy: ", policy_of(contact)));
+  lines.push_back(concat("  copies sent in Signal: ", to_string(copies.wrapped), " wrapped, ",
+                         to_string(copies.stock), " stock, ", to_string(copies.withheld),
+                         " withheld"));
+  if (contact.marked == 0 && contact.refused == 0) return;
+  lines.push_back(concat("  received unprotected: ", to_string(contact.marked), " marked, ",
+                         to_string(contact.refused), " refused"));
+}
+
+void add_strangers(std::span<const Stranger> strangers, Lines& lines) {
+  if (strangers.empty()) return;
+  if (!lines.empty()) lines.emplace_back();
+  lines.emplace_back("Waiting for pqwrap accept FINGERPRINT --as NAME:");
+  for (const Stranger& stranger : strangers) {
+    lines.push_back(concat("  ", describe(stranger.identity), ", seen ", format_time(stranger.seen),
+                           stranger.claims ? concat(", claims to be ", *stranger.claims) : ""));
+  }
+}
+
+Lines lines_of(const Settings& settings) {
+  return {concat("default policy: ", to_string(settings.default_policy)),
+          concat("rekey interval: ", to_string(settings.rekey_interval))};
+}
+
+void contact_policy(const Arguments& arguments, const Console& console) {
+  arguments.forbid_together(operand::contact, option::rekey_interval);
+  const std::string& name = arguments.required(operand::contact);
+  const auto policy = arguments.value(operand::policy).transform([](const std::string& word) {
+    return must(parse_policy(word));
+  });
+  Device device = load_device(arguments);
+  if (!policy && parse_policy(name) && !device.contact(name)) {
+    arguments.reject("name a contact, or give --default");
+  }
+  if (policy) must(device.set_policy(contact_named(device, name).name, *policy));
+  const Contact contact = contact_named(device, name);
+  console.report(Lines{concat(contact.name, ": ", policy_of(contact))}, json::contact(contact));
+  if (contact.policy == Policy::automatic && !contact.peer_requires) console.tip(what_auto_means);
+}
+
+void general_policy(const Arguments& arguments, const Console& console) {
+  if (arguments.has(operand::policy)) arguments.reject("--default takes no contact");
+  // With --default, the policy is the first operand.
+  const auto policy = arguments.value(operand::contact).transform([](const std::string& word) {
+    return must(parse_policy(word));
+  });
+  const auto interval = arguments.number(option::rekey_interval);
+  Device device = load_device(arguments);
+  if (interval) must(device.set_rekey_interval(*interval));
+  if (policy) must(device.set_default_policy(*policy));
+  const Settings settings = must(device.settings());
+  console.report(lines_of(settings), json::settings(settings));
+  if (settings.default_policy == Policy::automatic) console.tip(what_auto_means);
+}
+
+}  // namespace
+
+int run::contacts(const Arguments& arguments, const Console& console) {
+  const Device device = load_device(arguments);
+  const std::vector<Contact> contacts = chosen_contacts(arguments, device);
+  std::vector<Stranger> strangers = must(device.strangers());
+  if (arguments.has(operand::contact)) {
+    std::erase_if(strangers, [&](const Stranger& one) { return one.claims != contacts[0].name; });
+  }
+  Lines lines;
+  if (arguments.has(option::names)) {
+    for (const Contact& contact : contacts) lines.push_back(contact.name);
+  } else {
+    for (const Contact& contact : contacts) add_contact(contact, lines);
+    add_strangers(strangers, lines);
+  }
+  console.report(lines, console.json() ? json::contacts(contacts, strangers) : "");
+  if (lines.empty()) console.tip("there are no contacts yet; pin a card with: pqwrap add NAME");
+  return 0;
+}
+
+int run::status(const Arguments& arguments, const Console& console) {
+  const Device device = load_device(arguments);
+  const Identity self = device.identity();
+  const std::filesystem::path home = home_path(arguments);
+  const Settings settings = must(device.settings());
+  const std::vector<Contact> contacts = chosen_contacts(arguments, device);
+
+  Lines lines = {concat("this device: ", describe(self)), concat("home: ", home.string())};
+  std::ranges::move(lines_of(settings), std::back_inserter(lines));
+  for (const Contact& contact : contacts) {
+    lines.emplace_back();
+    add_contact(contact, lines);
+    add_protection(contact, lines);
+  }
+  lines.emplace_back();
+  std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
+  console.report(lines, console.json() ? json::status(self, home, settings, contacts) : "");
+  return 0;
+}
+
+int run::policy(const Arguments& arguments, const Console& console) {
+  const bool general = arguments.has(option::by_default) || !arguments.has(operand::contact);
+  (general ? general_policy : contact_policy)(arguments, console);
+  return 0;
+}
+
+}  // namespace pqwrap::cli

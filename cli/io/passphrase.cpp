@@ -1,0 +1,168 @@
+#include "io/passphrase.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+#include "io/console.hpp"
+#include "io/process.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+// Starts a shell that writes to `output`. It may use the terminal, but not the data on our input.
+pid_t start_shell(std::string command, const File& output) {
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  if (::isatty(STDIN_FILENO) != 1) {
+    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
+  std::string shell = "/bin/sh";
+  std::string flag = "-c";
+  const std::array<char*, 4> words = {shell.data(), flag.data(), command.data(), nullptr};
+  pid_t child = 0;
+  // It would inherit our ignoring of the signal.
+  (void)std::signal(SIGPIPE, SIG_DFL);
+  const int error = ::posix_spawn(&child, shell.c_str(), &actions, nullptr, words.data(), environ);
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw system_failure("cannot run the passphrase command", error);
+  return child;
+}
+
+// A password manager may print further lines, which would kill it if nobody read them.
+void await_success(pid_t child, File output) {
+  constexpr std::size_t most_bytes = std::size_t{64} * 1024;
+  std::array<std::uint8_t, 1> byte{};
+  for (std::size_t count = 0; count < most_bytes && output.read(byte) == 1;) ++count;
+  ::explicit_bzero(byte.data(), byte.size());
+  output = File();
+  int status = 0;
+  if (::waitpid(child, &status, 0) != child || status != 0) {
+    throw Failure(Errc::io, "the passphrase command failed", "run it by itself to see why");
+  }
+}
+
+Passphrase from_command(const std::string& command) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot make a pipe");
+  File output(ends[0], "the passphrase command");
+  const pid_t child = start_shell(command, File(ends[1]));
+  std::optional<Passphrase> passphrase;
+  try {
+    passphrase.emplace(output);
+  } catch (const Failure&) {
+    await_success(child, std::move(output));
+    throw;
+  }
+  await_success(child, std::move(output));
+  return *std::move(passphrase);
+}
+
+Passphrase from_terminal(const File& terminal, std::string_view prompt, const std::string& hint) {
+  const TerminalMode silent(terminal.descriptor(), ECHO);
+  terminal.write(bytes_of(concat(prompt, ": ")));
+  try {
+    Passphrase passphrase(terminal);
+    terminal.write(bytes_of("\n"));
+    return passphrase;
+  } catch (const Failure& failure) {
+    terminal.write(bytes_of("\n"));
+    throw Failure(failure.error().code, failure.error().message, hint);
+  }
+}
+
+}  // namespace
+
+void Passphrase::Wipe::operator()(Buffer* buffer) const {
+  ::explicit_bzero(buffer->data(), buffer->size());
+  delete buffer;
+}
+
+Passphrase::Passphrase(const File& file) : buffer_(new Buffer()) {
+  const auto refuse = [&](std::string_view problem, std::string hint) {
+    return Failure(Errc::invalid_argument, concat("the passphrase from ", file.name(), problem),
+                   std::move(hint));
+  };
+  // Byte by byte, which leaves what follows the line to its next reader.
+  std::size_t size = 0;
+  while (file.read(std::span(*buffer_).subspan(size, 1)) == 1 && buffer_->at(size) != '\n') {
+    if (++size == buffer_->size()) throw refuse(" is too long", "it must be the first line");
+  }
+  text_ = text_of(std::span(*buffer_).first(size));
+  if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
+  if (text_.ends_with('\r')) text_.remove_suffix(1);
+  if (text_.empty()) throw refuse(" is empty", "put it on the first line");
+  if (!is_text(text_)) throw refuse(" is not UTF-8 text", "save it as UTF-8");
+}
+
+PassphraseSource::PassphraseSource(const Arguments& arguments, const Parameter& file,
+                                   const Parameter& command, std::string_view subject)
+    : file_(arguments.value(file)),
+      command_(arguments.value(command)),
+      subject_(subject),
+      hint_(concat("give ", file.name, " or ", command.name)),
+      declined_(arguments.has(option::no_passphrase)) {
+  arguments.forbid_together(file, command);
+}
+
+PassphraseSource PassphraseSource::of_home(const Arguments& arguments) {
+  PassphraseSource source(arguments, option::passphrase_file, option::passphrase_command,
+                          "passphrase");
+  const std::string command = environment("PQWRAP_PASSPHRASE_COMMAND");
+  if (!source.command_ && !command.empty()) source.command_ = command;
+  return source;
+}
+
+PassphraseSource PassphraseSource::of_change(const Arguments& arguments) {
+  return {arguments, option::new_passphrase_file, option::new_passphrase_command, "new passphrase"};
+}
+
+PassphraseSource PassphraseSource::of_backup(const Arguments& arguments) {
+  return {arguments, option::backup_passphrase_file, option::backup_passphrase_command,
+          "backup passphrase"};
+}
+
+Passphrase PassphraseSource::existing() const {
+  if (auto passphrase = given()) return *std::move(passphrase);
+  return from_terminal(terminal(Errc::passphrase_required, hint_), concat("Enter the ", subject_),
+                       "try again");
+}
+
+Passphrase PassphraseSource::choose() const { return choose(hint_); }
+
+std::optional<Passphrase> PassphraseSource::choose_or_decline() const {
+  if (declined_) return std::nullopt;
+  return choose(concat(hint_, ", or do without one with ", option::no_passphrase.name));
+}
+
+Passphrase PassphraseSource::choose(const std::string& hint) const {
+  if (auto passphrase = given()) return *std::move(passphrase);
+  const File person = terminal(Errc::invalid_argument, hint);
+  Passphrase passphrase = from_terminal(person, concat("Choose a ", subject_), hint);
+  if (from_terminal(person, "Type it again", "try again").expose() != passphrase.expose()) {
+    throw Failure(Errc::invalid_argument, "the two passphrases differ", "try again");
+  }
+  return passphrase;
+}
+
+std::optional<Passphrase> PassphraseSource::given() const {
+  if (file_) return Passphrase(File::open(*file_, O_RDONLY));
+  return command_.transform(from_command);
+}
+
+File PassphraseSource::terminal(Errc code, const std::string& hint) const {
+  File terminal(::open("/dev/tty", O_RDWR | O_CLOEXEC), "the terminal");
+  if (terminal.is_open()) return terminal;
+  throw Failure(code, concat("a ", subject_, " is needed, and there is no terminal to ask on"),
+                hint);
+}
+
+}  // namespace pqwrap::cli

@@ -1,0 +1,69 @@
+#include "io/terminal.hpp"
+
+#include <strings.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "io/process.hpp"
+#include "text.hpp"
+
+namespace pqwrap::cli {
+namespace {
+
+// Linux silently drops the rest of a line that is being edited.
+constexpr std::size_t longest_line = 4096;
+using Line = std::array<std::uint8_t, longest_line>;
+
+// Ctrl-D, or what has become of one that was typed before the terminal's mode changed.
+bool ends_paste(std::uint8_t byte) { return byte == 0x04 || byte == 0; }
+
+}  // namespace
+
+Bytes read_typed(const File& terminal, const Console& console) {
+  console.prompt("type the message, then press Ctrl-D on a line of its own");
+  Bytes text;
+  Line line{};
+  bool cut = false;
+  // Reads on after a cut line, or the rest of a paste would go to the shell.
+  while (const std::size_t size = terminal.read(line)) {
+    cut = cut || size == longest_line;
+    std::ranges::copy(std::span(line).first(size), std::back_inserter(text));
+  }
+  if (cut) {
+    throw Failure(Errc::too_large, "the terminal has cut a long line short",
+                  "put the message in a file, and name that");
+  }
+  return text;
+}
+
+Bytes read_pasted(const File& terminal, const Console& console, std::string_view what) {
+  const TerminalMode unedited(terminal.descriptor(), ICANON | ECHO);
+  console.prompt(concat("paste ", what, ", then press Ctrl-D"));
+  Bytes text;
+  Line block{};
+  while (const std::size_t size = terminal.read(block)) {
+    const auto received = std::span(block).first(size);
+    const auto end = std::ranges::find_if(received, ends_paste);
+    text.insert(text.end(), received.begin(), end);
+    if (end != received.end()) break;
+    if (console.attended()) {
+      show_passing_line(concat(std::to_string(text.size()), " characters so far; Ctrl-D ends"));
+    }
+  }
+  show_passing_line("");
+  return text;
+}
+
+bool can_ask(const Console& console) { return console.attended() && ::isatty(STDIN_FILENO) == 1; }
+
+bool ask(std::string_view question) {
+  File(STDERR_FILENO, "the terminal").write(bytes_of(concat(printable(question), " [y/N] ")));
+  Line line{};
+  const std::size_t size = File(STDIN_FILENO, "the terminal").read(line);
+  const std::string answer(text_of(std::span(line).first(size)));
+  return ::strcasecmp(answer.c_str(), "y\n") == 0 || ::strcasecmp(answer.c_str(), "yes\n") == 0;
+}
+
+}  // namespace pqwrap::cli

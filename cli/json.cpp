@@ -1,0 +1,153 @@
+// The only file that includes nlohmann_json.
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "describe.hpp"
+
+namespace pqwrap::cli::json {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// In ASCII, so that nothing in it can steer a terminal.
+std::string line(const Json& value) {
+  return value.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+Json of(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json of(std::uint64_t number) { return number; }
+Json of(Kem kem) { return to_string(kem); }
+Json of(Time time) { return format_time(time, "%FT%TZ"); }
+
+Json of(const Identity& identity) {
+  return {
+      {"name", identity.name}, {"fingerprint", identity.fingerprint}, {"kem", of(identity.kem)}};
+}
+
+Json of(const Error& error) {
+  return {{"code", to_string(error.code)}, {"message", error.message}, {"hint", of(error.hint)}};
+}
+
+Json of(const Settings& settings) {
+  return {{"default_policy", to_string(settings.default_policy)},
+          {"rekey_interval", settings.rekey_interval}};
+}
+
+template <class T>
+Json of(const std::optional<T>& value) {
+  return value ? of(*value) : Json();
+}
+
+Json of(const Recipient& recipient) {
+  return {
+      {"kem", of(recipient.kem)}, {"hint", of(recipient.hint)}, {"session", of(recipient.session)}};
+}
+
+Json of(const ContactDevice& device) {
+  Json object = of(device.identity);
+  object["trust"] = to_string(device.trust);
+  object["confirmed"] = device.confirmed;
+  object["prekey_expires"] = of(device.prekey_expires);
+  return object;
+}
+
+Json of(const Stranger& stranger) {
+  Json object = of(stranger.identity);
+  object["claims"] = of(stranger.claims);
+  object["seen"] = of(stranger.seen);
+  return object;
+}
+
+Json of(const SafetyLine& safety) {
+  Json object = of(safety.identity);
+  object["digits"] = safety.digits;
+  return object;
+}
+
+Json of(const Contact& contact);
+
+Json list_of(const auto& items) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(of(item));
+  return list;
+}
+
+Json of(const Contact& contact) {
+  const Copies& copies = contact.copies;
+  return {{"name", contact.name},
+          {"devices", list_of(contact.devices)},
+          {"policy", to_string(contact.policy)},
+          {"peer_requires", contact.peer_requires},
+          {"last_message", of(contact.last_message)},
+          {"address", of(contact.address)},
+          {"is_group", contact.is_group},
+          {"members", list_of(contact.members)},
+          {"copies",
+           {{"wrapped", copies.wrapped}, {"stock", copies.stock}, {"withheld", copies.withheld}}},
+          {"marked", contact.marked},
+          {"refused", contact.refused}};
+}
+
+}  // namespace
+
+std::string error(const Error& error) { return line({{"error", of(error)}}); }
+
+std::string skipped(const Error& reason) { return line({{"skipped", of(reason)}}); }
+
+std::string opened(const Origin& origin, std::uint64_t size) {
+  return line({{"sender", of(origin.sender)},
+               {"trust", to_string(origin.trust)},
+               {"device", of(origin.device)},
+               {"size", size}});
+}
+
+std::string inspection(const Inspection& inspection) {
+  return line({{"kind", to_string(inspection.kind)},
+               {"kem", of(kem_of(inspection))},
+               {"size", inspection.size},
+               {"plaintext_size", of(inspection.plaintext_size)},
+               {"recipients", list_of(inspection.recipients)},
+               {"identity", of(inspection.identity)},
+               {"expires", of(inspection.expires)}});
+}
+
+std::string home(const Identity& identity, const std::filesystem::path& home) {
+  return line({{"identity", of(identity)}, {"home", home.string()}});
+}
+
+std::string passphrase(bool is_set) { return line({{"has_passphrase", is_set}}); }
+
+std::string settings(const Settings& settings) { return line(of(settings)); }
+
+std::string status(const Identity& identity, const std::filesystem::path& home,
+                   const Settings& settings, std::span<const Contact> contacts) {
+  return line({{"identity", of(identity)},
+               {"home", home.string()},
+               {"settings", of(settings)},
+               {"contacts", list_of(contacts)}});
+}
+
+std::string contact(const Contact& contact) { return line(of(contact)); }
+
+std::string contacts(std::span<const Contact> contacts, std::span<const Stranger> strangers) {
+  return line({{"contacts", list_of(contacts)}, {"strangers", list_of(strangers)}});
+}
+
+std::string removed(std::string_view name, const std::optional<Identity>& device) {
+  return line({{"name", name}, {"device", of(device)}});
+}
+
+std::string safety_numbers(const Contact& contact, std::span<const SafetyNumber> numbers) {
+  Json list = Json::array();
+  for (const SafetyNumber& number : numbers) {
+    list.push_back({{"fingerprint", number.fingerprint},
+                    {"trust", to_string(device_of(contact, number.fingerprint).trust)},
+                    {"digits", digits_of(number)},
+                    {"first", of(number.first)},
+                    {"second", of(number.second)}});
+  }
+  return line({{"name", contact.name}, {"safety_numbers", list}});
+}
+
+}  // namespace pqwrap::cli::json

@@ -1,0 +1,27 @@
+// What --json writes: each a single line of ASCII. The field names are stable.
+#pragma once
+
+#include "pqwrap/device.hpp"
+#include "pqwrap/message.hpp"
+
+namespace pqwrap::cli::json {
+
+[[nodiscard]] std::string error(const Error& error);
+[[nodiscard]] std::string skipped(const Error& reason);
+[[nodiscard]] std::string opened(const Origin& origin, std::uint64_t size);
+[[nodiscard]] std::string inspection(const Inspection& inspection);
+
+[[nodiscard]] std::string home(const Identity& identity, const std::filesystem::path& home);
+[[nodiscard]] std::string passphrase(bool is_set);
+[[nodiscard]] std::string settings(const Settings& settings);
+[[nodiscard]] std::string status(const Identity& identity, const std::filesystem::path& home,
+                                 const Settings& settings, std::span<const Contact> contacts);
+
+[[nodiscard]] std::string contact(const Contact& contact);
+[[nodiscard]] std::string contacts(std::span<const Contact> contacts,
+                                   std::span<const Stranger> strangers);
+[[nodiscard]] std::string removed(std::string_view name, const std::optional<Identity>& device);
+[[nodiscard]] std::string safety_numbers(const Contact& contact,
+                                         std::span<const SafetyNumber> numbers);
+
+}  // namespace pqwrap::cli::json
