@@ -11,6 +11,7 @@ Napi::Object initialize(Napi::Env /*env*/, Napi::Object exports) {
   define_homes(exports);
   define_contacts(exports);
   define_messages(exports);
+  define_signal(exports);
   return exports;
 }
 

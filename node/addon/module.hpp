@@ -8,5 +8,6 @@ namespace pqwrap::addon {
 void define_homes(Napi::Object exports);
 void define_contacts(Napi::Object exports);
 void define_messages(Napi::Object exports);
+void define_signal(Napi::Object exports);
 
 }  // namespace pqwrap::addon

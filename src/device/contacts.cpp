@@ -3,6 +3,7 @@
 #include "device/core.hpp"
 #include "device/directory.hpp"
 #include "device/input.hpp"
+#include "device/signal_contacts.hpp"
 #include "device/strangers.hpp"
 #include "wire/name.hpp"
 
@@ -35,7 +36,8 @@ Result<Peer> by_fingerprint(std::vector<Peer> peers, std::string_view typed) {
 }
 
 Result<ContactRecord> find_or_create(Transaction& transaction, std::string_view name) {
-  std::optional<ContactRecord> contact = TRY(device::find_contact(transaction, name));
+  std::optional<ContactRecord> contact = TRY(device::addressed_contact(transaction, name));
+  if (!contact) contact = TRY(device::find_contact(transaction, name));
   if (!contact) return device::create_contact(transaction, name);
   if (contact->is_group)
     return fail(Errc::name_taken, "a group has that name", "choose a different one");
@@ -54,9 +56,11 @@ Result<std::vector<Peer>> replaced_by(const Transaction& transaction, const Cont
   return replaced;
 }
 
-Result<Identity> raise_standing(Transaction& transaction, Peer peer, Standing standing) {
+Result<Identity> raise_standing(Transaction& transaction, ContactRecord& contact, Peer peer,
+                                Standing standing, const PinOptions& options) {
   peer.standing = std::max(peer.standing, standing);
   TRY(device::save_pinned(transaction, peer));
+  TRY(device::take_place(transaction, contact, peer.fingerprint, options));
   return peer.describe();
 }
 
@@ -67,7 +71,7 @@ Result<Identity> add_card(Transaction& transaction, std::string_view name,
   if (auto pinned = TRY(device::find_pinned(transaction, peer.fingerprint))) {
     if (pinned->contact != contact.id) return device::identity_in_use();
     TRY(device::refresh_prekey(transaction, *pinned, card.prekey));
-    return raise_standing(transaction, std::move(*pinned), Standing::accepted);
+    return raise_standing(transaction, contact, std::move(*pinned), Standing::accepted, options);
   }
   if (TRY(replaced_by(transaction, contact, peer, options)).empty()) {
     return TRY(device::pin(transaction, contact, std::move(peer), Standing::accepted)).describe();
@@ -99,7 +103,7 @@ Result<Identity> Device::accept(std::string_view fingerprint, std::string_view n
                       std::back_inserter(candidates));
     Peer peer = TRY(by_fingerprint(std::move(candidates), fingerprint));
     if (std::ranges::contains(contact.devices, peer.fingerprint)) {
-      return raise_standing(transaction, std::move(peer), Standing::accepted);
+      return raise_standing(transaction, contact, std::move(peer), Standing::accepted, options);
     }
     for (const Peer& old : TRY(replaced_by(transaction, contact, peer, options))) {
       TRY(device::unpin(transaction, contact, old.fingerprint));
@@ -110,9 +114,9 @@ Result<Identity> Device::accept(std::string_view fingerprint, std::string_view n
 
 Result<> Device::verify(std::string_view name, std::string_view fingerprint) {
   return core_->write([&](Transaction& transaction) -> Result<> {
-    const ContactRecord contact = TRY(device::named_contact(transaction, name));
+    ContactRecord contact = TRY(device::named_contact(transaction, name));
     Peer peer = TRY(by_fingerprint(TRY(device::devices_of(transaction, contact)), fingerprint));
-    TRY(raise_standing(transaction, std::move(peer), Standing::verified));
+    TRY(raise_standing(transaction, contact, std::move(peer), Standing::verified, {}));
     return {};
   });
 }
@@ -137,9 +141,11 @@ Result<> Device::remove(std::string_view name, std::optional<std::string_view> f
 Result<> Device::set_policy(std::string_view name, Policy policy) {
   return core_->write([&](Transaction& transaction) -> Result<> {
     TRY(device::check_policy(policy));
-    ContactRecord contact = TRY(device::named_contact(transaction, name));
-    contact.policy = policy;
-    return device::save_contact(transaction, contact);
+    // A conversation can be given its policy before its first message.
+    std::optional<ContactRecord> contact = TRY(device::addressed_contact(transaction, name));
+    if (!contact) contact = TRY(device::named_contact(transaction, name));
+    contact->policy = policy;
+    return device::save_contact(transaction, *contact);
   });
 }
 

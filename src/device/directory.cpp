@@ -88,6 +88,12 @@ Result<std::optional<Peer>> find_pinned(const Transaction& transaction,
   return transaction.find<Peer>(Table::peers, fingerprint);
 }
 
+Result<std::optional<Peer>> find_same_key(const Transaction& transaction, const Peer& peer) {
+  const auto holder = TRY(transaction.find<Fingerprint>(Table::peer_keys, key_hash(peer)));
+  if (!holder) return std::nullopt;
+  return find_pinned(transaction, *holder);
+}
+
 Result<std::vector<Peer>> devices_of(const Transaction& transaction, const ContactRecord& contact) {
   std::vector<Peer> peers;
   peers.reserve(contact.devices.size());
@@ -123,6 +129,16 @@ std::unexpected<Error> identity_in_use() {
               "someone may be passing off another's card as their own");
 }
 
+void detach(ContactRecord& contact, const Fingerprint& fingerprint) {
+  std::erase(contact.devices, fingerprint);
+  for (Endpoint& endpoint : contact.signal.endpoints) {
+    if (endpoint.key == fingerprint) endpoint.key.reset();
+    if (endpoint.waiting == fingerprint) endpoint.waiting.reset();
+  }
+  std::erase_if(contact.signal.demands,
+                [&](const Demand& demand) { return demand.by == fingerprint; });
+}
+
 Result<> unpin(Transaction& transaction, ContactRecord& contact, Fingerprint fingerprint) {
   const Peer peer = TRY(transaction.get<Peer>(Table::peers, fingerprint));
   const std::string card_name = TRY(wire::fold_name(peer.identity.name));
@@ -132,7 +148,7 @@ Result<> unpin(Transaction& transaction, ContactRecord& contact, Fingerprint fin
   TRY(TRY(Conversation::load(transaction, fingerprint)).erase(transaction));
   TRY(transaction.erase(Table::peer_keys, key_hash(peer)));
   TRY(transaction.erase(Table::peers, fingerprint));
-  std::erase(contact.devices, fingerprint);
+  detach(contact, fingerprint);
   return save_contact(transaction, contact);
 }
 

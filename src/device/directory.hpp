@@ -29,6 +29,9 @@ namespace pqwrap::device {
 
 [[nodiscard]] Result<std::optional<Peer>> find_pinned(const Transaction& transaction,
                                                       const Fingerprint& fingerprint);
+// The pinned device with the key of `peer`, under that name or another.
+[[nodiscard]] Result<std::optional<Peer>> find_same_key(const Transaction& transaction,
+                                                        const Peer& peer);
 [[nodiscard]] Result<std::vector<Peer>> devices_of(const Transaction& transaction,
                                                    const ContactRecord& contact);
 // For changes to a pinned peer's prekey or standing.
@@ -39,6 +42,8 @@ namespace pqwrap::device {
 [[nodiscard]] Result<Peer> pin(Transaction& transaction, ContactRecord& contact, Peer peer,
                                Standing standing);
 [[nodiscard]] std::unexpected<Error> identity_in_use();
+// Takes the device out of the record, which the caller saves.
+void detach(ContactRecord& contact, const Fingerprint& fingerprint);
 // Forgets the device and its sessions.
 [[nodiscard]] Result<> unpin(Transaction& transaction, ContactRecord& contact,
                              Fingerprint fingerprint);

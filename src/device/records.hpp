@@ -1,6 +1,7 @@
 // A device's stored records, apart from its sessions.
 #pragma once
 
+#include "device/signal_state.hpp"
 #include "pqwrap/device.hpp"
 #include "seal/card.hpp"
 
@@ -11,9 +12,6 @@ namespace pqwrap {
 }  // namespace pqwrap
 
 namespace pqwrap::device {
-
-using sealing::Fingerprint;
-using ContactId = std::array<std::uint8_t, 16>;
 
 struct StoredIdentity {
   Kem kem = Kem::ml_kem_768;
@@ -74,15 +72,12 @@ struct ContactRecord {
   // The Signal layer keeps the rest.
   std::string address;
   bool is_group = false;
-  std::vector<ContactId> members;
-  bool peer_requires = false;
   std::optional<Time> last_message;
-  Copies copies;
+  SignalState signal;
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.devices, self.policy, self.address, self.is_group,
-                    self.members, self.peer_requires, self.last_message, self.copies.wrapped,
-                    self.copies.stock, self.copies.withheld);
+                    self.last_message, self.signal);
   }
 };
 

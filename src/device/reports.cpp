@@ -2,6 +2,7 @@
 #include "device/conversation.hpp"
 #include "device/core.hpp"
 #include "device/directory.hpp"
+#include "device/signal_contacts.hpp"
 #include "device/strangers.hpp"
 #include "wire/name.hpp"
 
@@ -28,14 +29,17 @@ Result<Contact> report(const Transaction& transaction, const ContactRecord& reco
   const Policy default_policy = TRY(device::load_settings(transaction)).default_policy;
   Contact contact{.name = record.name,
                   .policy = record.policy.value_or(default_policy),
-                  .peer_requires = record.peer_requires,
+                  .peer_requires = TRY(device::is_bound(transaction, record)),
                   .last_message = record.last_message,
                   .address = record.address,
                   .is_group = record.is_group,
-                  .copies = record.copies};
+                  .copies = record.signal.copies,
+                  .marked = record.signal.marked,
+                  .refused = record.signal.refused};
   for (const Peer& peer : TRY(device::devices_of(transaction, record)))
     TRY(add_device(transaction, peer, contact));
-  for (const device::ContactId& id : record.members) {
+  for (const auto& [id, seen] : record.signal.members) {
+    if (seen < record.signal.latest_sent) continue;
     if (auto member = TRY(transaction.find<ContactRecord>(Table::contacts, id))) {
       contact.members.push_back(std::move(member->name));
     }

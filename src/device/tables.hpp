@@ -15,6 +15,7 @@ enum class Table : std::uint8_t {
   peers = 6,       // Peer, by fingerprint.
   peer_keys = 7,   // A peer's fingerprint, by the hash of its key alone.
   card_names = 8,  // A peer's fingerprint, by the folded name on its card.
+  ledger = 9,      // A page of hashes of what the Signal layer sent inside and outside `require`.
 
   // These never do, since their return would undo forward secrecy or has no use.
   prekeys = 64,        // One session::Prekeys.
@@ -25,6 +26,7 @@ enum class Table : std::uint8_t {
   digests = 69,        // A block of digests, by the peer's fingerprint and a slot.
   held = 70,           // HeldKey, by ticket.
   tickets = 71,        // One range of the tickets that may still be held.
+  address_count = 72,  // One estimate of the size of `addresses`.
 };
 
 }  // namespace pqwrap::store

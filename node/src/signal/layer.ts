@@ -1,0 +1,154 @@
+// Passes each copy through the native layer, and tells the host what became of it.
+import { performance } from 'node:perf_hooks';
+
+import { type Device, handleOf } from '../device.ts';
+import type { Handle } from '../native.ts';
+import { type Bytes, KINDS, native, OUTCOMES, type Report } from './native.ts';
+import type { InterposeOptions, SignalEvent } from './types.ts';
+
+export type Address = readonly [account: string, device: number];
+
+// A device holds no more keys than this, so older holds need not be remembered.
+const HELD_KEYS = 4096;
+
+interface Copy {
+  direction: SignalEvent['direction'];
+  path: SignalEvent['path'];
+  peer: Address;
+  input: Bytes;
+}
+
+/** A copy that the layer has handled. */
+interface Handled {
+  report: Report;
+  output: Bytes;
+  tell: () => void;
+}
+
+function eventOf(copy: Copy, report: Report, milliseconds: number): SignalEvent {
+  const [outcome, kind, output = copy.input, trust, card = false, problem] = report;
+  const [inner, outer] = copy.direction === 'send' ? [copy.input, output] : [output, copy.input];
+  return {
+    direction: copy.direction,
+    path: copy.path,
+    address: copy.peer[0],
+    deviceId: copy.peer[1],
+    outcome: OUTCOMES[outcome],
+    kind: KINDS[kind],
+    trust,
+    card,
+    bytes: inner.length,
+    bytesAdded: outer.length - inner.length,
+    milliseconds,
+    code: problem?.code,
+  };
+}
+
+export class Layer {
+  readonly #device: Device;
+  #holds: bigint[] = [];
+  readonly #handle: Handle<'device'>;
+  readonly #seal: boolean;
+  readonly #hold: boolean;
+  readonly #onEvent: InterposeOptions['onEvent'];
+
+  constructor(device: Device, { mode, hold = true, onEvent }: InterposeOptions) {
+    this.#handle = handleOf(device);
+    this.#device = device;
+    this.#seal = mode === 'seal';
+    this.#hold = hold;
+    this.#onEvent = onEvent;
+  }
+
+  async send<T>(
+    input: Bytes,
+    local: Address,
+    peer: Address,
+    encrypt: (content: Bytes) => Promise<T>,
+  ): Promise<T> {
+    const sent = this.#outgoing({ direction: 'send', path: 'pairwise', peer, input }, () =>
+      native.signalSend(this.#handle, input, ...local, ...peer, this.#seal),
+    );
+    let ciphertext: T;
+    try {
+      ciphertext = await encrypt(sent.output);
+    } catch (error) {
+      // The host acts on libsignal's error, so no failure of ours may take its place.
+      ignoringErrors(() => {
+        native.signalRetract(this.#handle, input, ...local, ...peer, sent.report[0]);
+      });
+      throw error;
+    }
+    sent.tell();
+    return ciphertext;
+  }
+
+  async sendBySenderKey<T>(input: Bytes, local: Address, encrypt: () => Promise<T>): Promise<T> {
+    const sent = this.#outgoing({ direction: 'send', path: 'sender-key', peer: local, input }, () =>
+      native.signalSendBySenderKey(this.#handle, input),
+    );
+    const ciphertext = await encrypt();
+    sent.tell();
+    return ciphertext;
+  }
+
+  noteRecipients(groupId: Bytes, accounts: string[]): void {
+    native.signalNoteRecipients(this.#handle, groupId, accounts);
+  }
+
+  receive(input: Bytes, local: Address, peer: Address): Bytes {
+    return this.#incoming({ direction: 'receive', path: 'pairwise', peer, input }, () =>
+      native.signalReceive(this.#handle, input, ...local, ...peer, this.#seal, this.#hold),
+    );
+  }
+
+  receiveBySenderKey(input: Bytes, peer: Address): Bytes {
+    return this.#incoming({ direction: 'receive', path: 'sender-key', peer, input }, () =>
+      native.signalReceiveBySenderKey(this.#handle, input, ...peer),
+    );
+  }
+
+  release(): void {
+    if (this.#holds.length > 0) this.#device.release(this.#holds);
+    this.#holds = [];
+  }
+
+  #outgoing(copy: Copy, call: () => Report): Handled {
+    const handled = this.#run(copy, call);
+    const problem = handled.report[5];
+    if (problem === undefined) return handled;
+    handled.tell();
+    throw problem;
+  }
+
+  #incoming(copy: Copy, call: () => Report): Bytes {
+    const { report, output, tell } = this.#run(copy, call);
+    const hold = report[6];
+    if (hold !== undefined && this.#holds.push(hold) > 2 * HELD_KEYS) {
+      this.#holds = this.#holds.slice(-HELD_KEYS);
+    }
+    tell();
+    return output;
+  }
+
+  #run(copy: Copy, call: () => Report): Handled {
+    const onEvent = this.#onEvent;
+    const start = performance.now();
+    const report = call();
+    const event = onEvent && eventOf(copy, report, performance.now() - start);
+    // By then libsignal's ratchet has moved on, so an exception would lose the message.
+    const tell = (): void => {
+      if (event === undefined) return;
+      ignoringErrors(() => onEvent?.(event));
+    };
+    return { report, output: report[2] ?? copy.input, tell };
+  }
+}
+
+function ignoringErrors(work: () => void): void {
+  try {
+    work();
+  } catch {
+    // Each caller says why.
+  }
+}

@@ -1,0 +1,68 @@
+#include "signal/address.hpp"
+
+#include "crypto/hash.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::signal {
+namespace {
+
+constexpr std::size_t uuid_size = 16;
+constexpr std::size_t group_size = 32;
+
+// Of group ids, which are public.
+std::string base64(ByteView bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  std::uint32_t bits = 0;
+  unsigned count = 0;
+  for (const std::uint8_t byte : bytes) {
+    bits = (bits << 8U) | byte;
+    for (count += 8; count >= 6; count -= 6) text += digits[(bits >> (count - 6)) & 63U];
+  }
+  if (count > 0) text += digits[(bits << (6 - count)) & 63U];
+  text.append((4 - (text.size() % 4)) % 4, '=');
+  return text;
+}
+
+}  // namespace
+
+Bytes context_for(const Address& sender, const Address& recipient) {
+  Bytes context;
+  context.reserve(128);
+  wire::Writer(context)
+      .bytes(bytes_of("pqwrap signal 1"))
+      .sized(bytes_of(sender.account))
+      .u32(sender.device)
+      .sized(bytes_of(recipient.account))
+      .u32(recipient.device);
+  return context;
+}
+
+std::optional<std::string> account_from_bytes(ByteView bytes) {
+  if (bytes.size() != uuid_size) return std::nullopt;
+  std::string account = wire::hex(bytes);
+  for (const std::size_t place : {8U, 13U, 18U, 23U}) account.insert(place, 1, '-');
+  return account;
+}
+
+std::optional<std::string> group_from_id(ByteView id) {
+  if (id.size() != group_size) return std::nullopt;
+  return base64(id);
+}
+
+// Signal derives the id with a chain of HMACs: it absorbs a label, then the key, and squeezes.
+std::optional<std::string> group_from_master_key(ByteView key) {
+  if (key.size() != group_size) return std::nullopt;
+  using Chain = crypto::Secret<struct ChainTag, 32>;
+  constexpr std::string_view label =
+      "Signal_ZKGroup_20200424_GroupMasterKey_GroupSecretParams_DeriveFromMasterKey";
+  constexpr std::array<std::uint8_t, 32> start{};
+  constexpr std::array<std::uint8_t, 1> absorbed{0};
+  constexpr std::array<std::uint8_t, 9> first_block{0, 0, 0, 0, 0, 0, 0, 0, 1};
+  const auto labelled = crypto::mac<32>(start, {bytes_of(label), absorbed});
+  const auto keyed = crypto::derive<Chain>(labelled, {key, absorbed});
+  return group_from_id(crypto::mac<group_size>(keyed.expose(), {first_block}));
+}
+
+}  // namespace pqwrap::signal

@@ -1,0 +1,27 @@
+// How Signal names accounts, devices and groups.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "pqwrap/bytes.hpp"
+
+namespace pqwrap::signal {
+
+struct Address {
+  std::string account;  // The service id.
+  std::uint32_t device = 0;
+};
+
+// What a frame is bound to, so that it opens between no other two addresses.
+[[nodiscard]] Bytes context_for(const Address& sender, const Address& recipient);
+
+// An account's lasting id (its ACI) as a UUID in lower case. An id that goes with a phone number
+// (a PNI) gives nothing, since we cannot tell whose it is.
+[[nodiscard]] std::optional<std::string> account_from_bytes(ByteView bytes);
+
+// A group's id in base64, as Signal Desktop writes it, from its 32 bytes or from its master key.
+[[nodiscard]] std::optional<std::string> group_from_id(ByteView id);
+[[nodiscard]] std::optional<std::string> group_from_master_key(ByteView key);
+
+}  // namespace pqwrap::signal

@@ -1,0 +1,54 @@
+// The layer's own bytes: its fields in Content, and the start of a frame's plaintext.
+#pragma once
+
+#include <optional>
+
+#include "crypto/secret.hpp"
+#include "pqwrap/error.hpp"
+
+namespace pqwrap::signal {
+
+// Content without Signal's padding, which is 0x80 and then zeros.
+struct Unpadded {
+  ByteView content;
+  std::size_t padding = 0;
+};
+
+// Input that does not end in padding is all content.
+[[nodiscard]] Unpadded unpad(ByteView padded);
+// To one byte short of a multiple of 80, as Signal Desktop does.
+[[nodiscard]] Bytes pad(Bytes content);
+[[nodiscard]] Bytes pad(const Unpadded& original);
+
+// Fields that Signal's clients do not know, and ignore.
+struct Additions {
+  ByteView frame;
+  ByteView card;
+  ByteView handshake;  // An empty wrapped message, beside a sealed frame.
+};
+
+[[nodiscard]] Bytes with_additions(Bytes content, const Additions& additions);
+
+struct Split {
+  Additions additions;        // Of a repeated field, the last.
+  std::optional<Bytes> rest;  // The Content without them, if it had any.
+};
+
+// Malformed Content has no additions.
+[[nodiscard]] Split split_additions(ByteView content);
+
+// What a frame says beside the Content.
+struct Statement {
+  bool require = false;     // The sender's own policy for the Content's conversation.
+  std::uint64_t stamp = 0;  // Rises with each frame, so that a delayed one is known as older.
+};
+
+struct Payload {
+  Statement statement;
+  Unpadded original;
+};
+
+[[nodiscard]] crypto::SecretBytes encode_payload(const Payload& payload);
+[[nodiscard]] Result<Payload> decode_payload(ByteView plaintext);
+
+}  // namespace pqwrap::signal
