@@ -17,8 +17,7 @@ using Time = std::chrono::sys_seconds;
 
 enum class Kem : std::uint8_t { ml_kem_768 = 1, ml_kem_1024 = 2, x_wing = 3 };
 
-// Only `pinned`, `verified` and `changed` rest on a proof of the sender's key, and only the first
-// two on a key that the user has reason to trust.
+// Only `pinned` and `verified` say who wrote a message. With the others the sender is a claim.
 enum class Trust : std::uint8_t {
   anonymous = 0,    // Sealed: anyone may have made it.
   unknown = 1,      // From an identity that is no contact's.

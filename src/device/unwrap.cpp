@@ -45,28 +45,30 @@ class Unwrapping {
     const session::Rider* opening = message_.opening();
     if (const auto known = TRY(known_sender(transaction_, message_))) {
       TRY(load_sender(*known));
-      if (opening == nullptr || conversation_.link.knows(opening->session)) return {};
-      return read_invitation(*opening);
+      if (opening != nullptr && !conversation_.link.knows(opening->session))
+        TRY(read_invitation(*opening));
+      return {};
     }
     if (opening == nullptr) return session::unknown_session();
-    TRY(read_invitation(*opening));
-    peer_ = Peer::of(invitation_->initiator());
+    peer_ = TRY(read_invitation(*opening));
     return load_sender(peer_.fingerprint);
   }
 
-  Result<> read_invitation(const session::Rider& opening) {
+  // Gives the sender that the opening claims.
+  Result<Peer> read_invitation(const session::Rider& opening) {
     const sealing::OwnIdentity& self = transaction_.core().self();
     const session::Prekeys prekeys = TRY(load_prekeys(transaction_));
     Invitation invitation = TRY(Invitation::read(self, prekeys, opening));
-    if (invitation.initiator().fingerprint() == self.fingerprint) return session::own_message();
+    Peer claimed = Peer::of(invitation.initiator());
+    if (claimed.fingerprint == self.fingerprint) return session::own_message();
     // An id that another peer's session has must not be taken over.
     if (TRY(Conversation::peer_of(transaction_, opening.session))) return sealing::not_authentic();
-    if (invitation.prekey() &&
-        TRY(is_replay(transaction_, *invitation.prekey(), opening.session))) {
-      return session::unknown_session();
+    // A replayed opening is passed over, since the other riders may still repair the session.
+    if (!invitation.prekey() ||
+        !TRY(is_replay(transaction_, *invitation.prekey(), opening.session))) {
+      invitation_ = std::move(invitation);
     }
-    invitation_ = std::move(invitation);
-    return {};
+    return claimed;
   }
 
   Result<> load_sender(Fingerprint fingerprint) {

@@ -29,7 +29,8 @@ class Link::Receiver {
       case RiderKind::reply:
         return take_reply_rider(*session, rider);
       case RiderKind::ping:
-        return take_ping(*session, rider);
+        take_ping(*session, rider);
+        return {};
     }
     return {};
   }
@@ -71,12 +72,13 @@ class Link::Receiver {
     return {};
   }
 
-  Result<> take_ping(Session& session, const Rider& rider) {
-    if (session.is<Initiating>()) return {};
-    TRY(verify_rider(session.link_key, other(session.role), rider));
+  // A wrong tag may be honest: after a rollback we can hold another reply than the peer took. The
+  // frame's own tag still covers the ping.
+  void take_ping(Session& session, const Rider& rider) {
+    if (session.is<Initiating>() || !verify_rider(session.link_key, other(session.role), rider))
+      return;
     confirm(session);
     pinged_ = true;
-    return {};
   }
 
   // S3
@@ -96,10 +98,11 @@ class Link::Receiver {
     Delivery delivery{.prekey = frame.prekey(), .key = frame.key().clone()};
     wire::Writer(delivery.content).bytes(frame.content());
     session.commit(header, std::move(frame));
-    if (header.position.epoch.number != 0) confirm(session);
     heard_.push_back(session.id);
 
-    delivery.confirmed = session.is<Confirmed>();
+    // Epoch 0 rests on our own keys alone, so a thief of those could write in it for anyone.
+    delivery.confirmed = header.position.epoch.number != 0;
+    if (delivery.confirmed) confirm(session);
     // P2
     if (&session != link_.current()) delivery.prekey.reset();
     if (delivery.prekey) session.announcements.to_acknowledge = delivery.prekey->id();
