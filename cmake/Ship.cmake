@@ -18,7 +18,9 @@ function(pqwrap_ship target)
   target_link_options(${target} PRIVATE
     LINKER:--exclude-libs,ALL LINKER:--gc-sections LINKER:-z,relro,-z,now,-z,noexecstack)
   if(PQWRAP_SELF_CONTAINED)
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+    # The runtime's debugging records would double the size.
+    target_link_options(${target} PRIVATE
+      -static-libstdc++ -static-libgcc $<$<CONFIG:Release>:LINKER:--strip-debug>)
   endif()
 
   get_target_property(type ${target} TYPE)
