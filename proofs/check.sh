@@ -20,7 +20,8 @@ library_of() {
 check_model() {
   local model=$1 library output claims results index failed=0
   library=$(library_of "$model") || exit
-  if ! output=$(proverif -lib derivations.pvl -lib "$library" "$model.pv" 2>&1); then
+  # ProVerif need not terminate on a model that has been changed.
+  if ! output=$(timeout 600 proverif -lib derivations.pvl -lib "$library" "$model.pv" 2>&1); then
     printf '%s\nFAILED  %s: proverif did not finish\n' "$(tail -n 5 <<<"$output")" "$model"
     return 1
   fi
