@@ -26,8 +26,9 @@ export interface RunOptions {
   ownProcess?: boolean;
   /** Needs `ownProcess`. It is killed once it has decrypted something, before it commits. */
   crashBeforeCommit?: boolean;
-  /** Both are on unless turned off. */
+  /** These three are on unless a benchmark turns them off. */
   receipts?: boolean;
+  transcripts?: boolean;
   tap?: boolean;
   /** Takes the events as they happen, which are then not kept. */
   onEvent?: (event: ClientEvent) => void;
@@ -77,10 +78,17 @@ export class Desktop implements Address {
   /** Starts the client, stopping it first if it runs. */
   async start(run: RunOptions = {}): Promise<void> {
     await this.stop();
-    const { layer, receipts = true, tap = true, crashBeforeCommit = false } = run;
+    const {
+      layer,
+      receipts = true,
+      transcripts = true,
+      tap = true,
+      crashBeforeCommit = false,
+    } = run;
     const report = run.onEvent ?? this.#record;
     const { name } = this.account;
-    const options = { ...this.#installation, name, home: this.home, layer, receipts, tap };
+    const habits = { receipts, transcripts, tap };
+    const options = { ...this.#installation, ...habits, name, home: this.home, layer };
     if (run.ownProcess) {
       this.#process = new ClientProcess(report);
       this.#client = this.#process.api;

@@ -20,7 +20,7 @@ import type { Outbound } from './responder.ts';
 import { Sender } from './sender.ts';
 import type { Recipient } from './sender.ts';
 import { Sessions } from './sessions.ts';
-import { credentialsIn, Store } from './store.ts';
+import { credentialsIn, openStores } from './store.ts';
 
 export interface Group {
   masterKey: Bytes;
@@ -59,7 +59,7 @@ async function connect(layer: Layer, options: ClientOptions, inbound: Inbound): 
   const credentials = credentialsIn(database).get('own');
   if (!credentials) throw new Error('this client has not been linked');
   const self = signal.ProtocolAddress.new(credentials.aci, credentials.deviceId);
-  const store = new Store(signal, database, credentials);
+  const store = openStores(signal, database, credentials);
   const net = localNet(signal, endpoint);
   const [chat, anonymousChat] = (await Promise.all([
     net.connectAuthenticatedChat(self.toString(), credentials.password, true, inbound),
@@ -85,6 +85,7 @@ function timed(work: () => Bytes | undefined): Promise<TimedFile> {
 export class Client {
   readonly #context: Context;
   readonly #layer: Layer;
+  readonly #transcripts: boolean;
   readonly #inbound: Inbound;
   readonly #outbound: Outbound;
   readonly #receiver: Receiver;
@@ -94,18 +95,19 @@ export class Client {
   static async start(options: ClientOptions, hooks: Hooks): Promise<Client> {
     const layer = await startLayer(options, hooks);
     const inbound = new Inbound(hooks);
-    return new Client(await connect(layer, options, inbound), layer, inbound, options.receipts);
+    return new Client(await connect(layer, options, inbound), layer, inbound, options);
   }
 
-  private constructor(context: Context, layer: Layer, inbound: Inbound, receipts: boolean) {
+  private constructor(context: Context, layer: Layer, inbound: Inbound, options: ClientOptions) {
     const sessions = new Sessions(context);
     const sender = new Sender(context, sessions);
     this.#context = context;
     this.#layer = layer;
+    this.#transcripts = options.transcripts;
     this.#inbound = inbound;
     this.#outbound = { sessions, sender, groups: new GroupSender(context, sessions, sender) };
     this.#receiver = new Receiver(context);
-    this.#responder = new Responder(context, this.#outbound, receipts);
+    this.#responder = new Responder(context, this.#outbound, options.receipts);
     this.#attachments = new Attachments(context);
     const { database } = context;
     inbound.start({ database, receiver: this.#receiver, responder: this.#responder });
@@ -202,6 +204,7 @@ export class Client {
 
   async #sync(transcript: Content | undefined, timestamp: number): Promise<void> {
     const ourselves = { aci: this.#context.self.name() };
-    if (transcript) await this.#outbound.sender.send(ourselves, transcript, { timestamp });
+    if (!transcript || !this.#transcripts) return;
+    await this.#outbound.sender.send(ourselves, transcript, { timestamp });
   }
 }

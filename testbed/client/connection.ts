@@ -1,6 +1,8 @@
 // A client's ways to reach the local server. No other host is ever named.
 import { X509Certificate } from 'node:crypto';
-import { request } from 'node:https';
+import { once } from 'node:events';
+import { connect } from 'node:http2';
+import type { IncomingHttpStatusHeader } from 'node:http2';
 import { buffer } from 'node:stream/consumers';
 import type { Bytes, Libsignal, Signal } from '../libsignal.ts';
 
@@ -74,20 +76,23 @@ export async function fetchJson<Reply>(
 }
 
 /** Gets a file from the server's CDN or, given a body, posts one. */
-export function fetchCdn(
+export async function fetchCdn(
   { port, certificateAuthority: ca }: Endpoint,
   path: string,
   upload?: { headers: Record<string, string>; body: Uint8Array },
 ): Promise<Buffer<ArrayBuffer>> {
-  const { headers = {}, body } = upload ?? {};
+  // Over HTTP/1.1 a client may hang up before the mock has ended its answer, which crashes it.
+  const session = connect(`https://127.0.0.1:${port}`, { ca });
   const method = upload ? 'POST' : 'GET';
-  return new Promise((resolve, reject) => {
-    request({ host: '127.0.0.1', port, ca, agent: false, method, path, headers }, (response) => {
-      const status = response.statusCode ?? 0;
-      if (status >= 300) reject(new Error(`${method} ${path} answered ${status}`));
-      buffer(response).then(resolve, reject);
-    })
-      .on('error', reject)
-      .end(body);
-  });
+  const stream = session.request({ ...upload?.headers, ':method': method, ':path': path });
+  session.on('error', (error: Error) => stream.destroy(error));
+  try {
+    if (upload) stream.end(upload.body);
+    const [headers] = (await once(stream, 'response')) as [IncomingHttpStatusHeader];
+    const status = headers[':status'] ?? 0;
+    if (status >= 300) throw new Error(`${method} ${path} answered ${status}`);
+    return await buffer(stream);
+  } finally {
+    session.close();
+  }
 }

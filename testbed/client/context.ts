@@ -3,7 +3,7 @@ import type { UnauthMessagesService } from '@signalapp/libsignal-client/dist/net
 import type { Libsignal, Signal } from '../libsignal.ts';
 import type { Endpoint } from './connection.ts';
 import type { Database } from './database.ts';
-import type { Store, Stores } from './store.ts';
+import type { Stores } from './store.ts';
 
 // libsignal adds these services to its connections by a path that TypeScript cannot resolve here.
 export type Chat = Signal.Net.AuthenticatedChatConnection & AuthMessagesService;
@@ -15,7 +15,7 @@ export interface Context {
   signal: Libsignal;
   self: Signal.ProtocolAddress;
   database: Database;
-  store: Stores & Pick<Store, 'forget'>;
+  store: Stores;
   endpoint: Endpoint;
   chat: Chat;
   anonymousChat: AnonymousChat;

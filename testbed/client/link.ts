@@ -5,7 +5,8 @@ import type { Address, Bytes, Libsignal, Signal } from '../libsignal.ts';
 import { fetchJson, localNet, quietListener, toBase64 } from './connection.ts';
 import type { Endpoint } from './connection.ts';
 import { Database } from './database.ts';
-import { credentialsIn, Store } from './store.ts';
+import { credentialsIn, openStores } from './store.ts';
+import type { Stores } from './store.ts';
 
 // Sessions beyond these start without a one-time key, which Signal allows.
 const oneTimePreKeys = 8;
@@ -53,7 +54,7 @@ async function provision(signal: Libsignal, net: Signal.Net.Net, scan: Scan) {
   return { ...account, scanned };
 }
 
-async function makeSignedKeys(signal: Libsignal, store: Store) {
+async function makeSignedKeys(signal: Libsignal, store: Stores) {
   const keyId = 1;
   const identity = await store.getIdentityKey();
   const publish = (publicKey: Bytes, signature: Bytes) => ({
@@ -82,7 +83,7 @@ async function makeSignedKeys(signal: Libsignal, store: Store) {
   };
 }
 
-function makeOneTimeKeys(signal: Libsignal, store: Store) {
+function makeOneTimeKeys(signal: Libsignal, store: Stores) {
   const keys = Array.from({ length: oneTimePreKeys }, async (_, index) => {
     const keyId = index + 1;
     const key = signal.PrivateKey.generate();
@@ -108,7 +109,7 @@ export async function link(
   const password = randomBytes(16).toString('hex');
   const registrationId = randomInt(1, maxRegistrationId);
   const database = new Database(folder);
-  const store = new Store(signal, database, { identityKey, registrationId });
+  const store = openStores(signal, database, { identityKey, registrationId });
   const chat = await net.connectUnauthenticatedChat(quietListener);
 
   const { deviceId } = await fetchJson<{ deviceId: number }>(chat, {

@@ -17,6 +17,8 @@ export interface ClientOptions {
   layer: LayerSpec | undefined;
   /** Whether to answer each message with a delivery receipt, as Desktop does. */
   receipts: boolean;
+  /** Whether to send our own devices a transcript of each message, as Desktop does. */
+  transcripts: boolean;
   tap: boolean;
 }
 

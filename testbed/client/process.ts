@@ -41,6 +41,8 @@ export class ClientProcess {
 
   constructor(report: (event: ClientEvent) => void) {
     this.#child = fork(new URL('main.ts', import.meta.url), {
+      // Ctrl-C reaches only the parent, which ends its clients in order.
+      detached: true,
       serialization: 'advanced',
       execArgv: ['--disable-warning=ExperimentalWarning'],
       stdio: ['ignore', 'ignore', 'inherit', 'ipc'],

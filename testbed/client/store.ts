@@ -14,10 +14,11 @@ export function credentialsIn(database: Database): Table<Credentials> {
 
 type Named = Signal.ProtocolAddress | string | number;
 
-/** One kind of libsignal's records, kept serialized. */
+/** One kind of libsignal's records, written through to the database. */
 class Records<Item extends { serialize(): Bytes }> {
   readonly #table: Table<Bytes>;
   readonly #type: { deserialize(bytes: Bytes): Item };
+  readonly #saved = new Map<string, Item>();
 
   constructor(table: Table<Bytes>, type: { deserialize(bytes: Bytes): Item }) {
     this.#table = table;
@@ -25,6 +26,8 @@ class Records<Item extends { serialize(): Bytes }> {
   }
 
   find(name: Named): Promise<Item | null> {
+    const saved = this.#saved.get(name.toString());
+    if (saved) return Promise.resolve(saved);
     const bytes = this.#table.get(name.toString());
     return Promise.resolve(bytes ? this.#type.deserialize(bytes) : null);
   }
@@ -37,16 +40,19 @@ class Records<Item extends { serialize(): Bytes }> {
 
   save(name: Named, item: Item): Promise<void> {
     this.#table.put(name.toString(), item.serialize());
+    this.#saved.set(name.toString(), item);
     return Promise.resolve();
   }
 
   remove(name: Named): Promise<void> {
     this.#table.delete(name.toString());
+    this.#saved.delete(name.toString());
     return Promise.resolve();
   }
 
   removeAll(prefix: string): void {
     for (const [key] of this.#table.entries()) if (key.startsWith(prefix)) this.#table.delete(key);
+    this.#saved.clear();
   }
 }
 
@@ -56,9 +62,10 @@ export type Stores = Signal.SessionStore &
   Signal.PreKeyStore &
   Signal.SignedPreKeyStore &
   Signal.KyberPreKeyStore &
-  Signal.SenderKeyStore;
+  Signal.SenderKeyStore &
+  Pick<Store, 'forget'>;
 
-export class Store implements Stores {
+export class Store {
   readonly #identity: Signal.IdentityKeyPair;
   readonly #registrationId: number;
   readonly #unchanged: Signal.IdentityChange;
@@ -119,7 +126,7 @@ export class Store implements Stores {
     address: Signal.ProtocolAddress,
     key: Signal.PublicKey,
   ): Promise<Signal.IdentityChange> {
-    await this.#identities.save(address.name(), key);
+    if (!(await this.getIdentity(address))) await this.#identities.save(address.name(), key);
     return this.#unchanged;
   }
   isTrustedIdentity(): Promise<boolean> {
@@ -164,4 +171,8 @@ export class Store implements Stores {
   ): Promise<void> {
     return this.#senderKeys.save(`${sender.toString()} ${id}`, record);
   }
+}
+
+export function openStores(...args: ConstructorParameters<typeof Store>): Stores {
+  return new Store(...args);
 }

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { texts } from 'pqwrap/signal';
 import { dataMessageOf, encode, text } from '../../../testbed/content.ts';
 import type { Content, Proto } from '../../../testbed/content.ts';
-import type { Bytes } from '../../../testbed/libsignal.ts';
 
 /** A desktop or a phone. */
 export interface Reader {
@@ -23,21 +23,17 @@ export function lastShown(device: Reader): Proto.DataMessage {
   return last;
 }
 
-function varint(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
-}
-
-/** A length-delimited protobuf field, for a message's `$unknown`. */
-export function field(number: number, value: Uint8Array | string): Bytes {
-  const bytes = Buffer.from(value);
-  return Buffer.concat([
-    Buffer.from([...varint((number << 3) | 2), ...varint(bytes.length)]),
-    bytes,
-  ]);
-}
-
 /** A short text whose link preview brings the encoded Content to about `size` bytes. */
 export function textOfSize(body: string, size: number): Content {
   const filled = (length: number) => text(body, { preview: [{ description: 'x'.repeat(length) }] });
   return filled(2 * size - encode(filled(size)).length);
+}
+
+const marks = [texts.unprotected, texts.unconfirmed, texts.newKey];
+
+/** Asserts that a text is shown under a mark, and returns the text. */
+export function unmark(body: string | null | undefined): string {
+  const mark = marks.find((each) => body?.startsWith(each));
+  assert.ok(body && mark, `${JSON.stringify(body)} has no mark`);
+  return body.slice(mark.length).replace(/^\n/, '');
 }
