@@ -1,6 +1,5 @@
 // Deleted records are gone from the database, its free pages and its log.
 #include <random>
-#include <thread>
 
 #include "store/salts.hpp"
 
@@ -16,13 +15,6 @@ class Deletion : public HomeTest {
     for (const char* colour : {"green", "yellow", "brown"}) {
       must(put(store, "apple", colour));
       salts.note();
-    }
-  }
-
-  // Waits far longer than it should take, so that a loaded machine does not fail the test.
-  void wait_for_a_sweep() const {
-    for (int tries = 0; tries < 6000 && fs::file_size(log) > 0; ++tries) {
-      std::this_thread::sleep_for(10ms);
     }
   }
 
@@ -42,7 +34,7 @@ TEST_F(Deletion, IsCompletedByAnIdleHostForAllWhoWrite) {
   const auto idle = create(no_passphrase, {.sweep_period = 50ms});
   const auto writer = open(no_passphrase, no_sweeps);
   spend_some(*writer);
-  wait_for_a_sweep();
+  salts.wait_for_a_sweep();
   EXPECT_EQ(salts.spent(), 3);
   EXPECT_EQ(salts.remnants(), 0);
 }

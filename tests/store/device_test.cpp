@@ -110,21 +110,21 @@ TEST_F(DeviceAtRest, ShowsNoNameAndNoPieceOfAnyRecord) {
 }
 
 TEST_F(DeviceAtRest, KeepsNoRecordThatHeldASpentKey) {
+  static_assert(2 * store::Timing().sweep_period <= std::chrono::seconds(10), "the stated time");
   Salts salts(home);
-  {
-    Device alice = meet();
-    for (int round = 0; round < 30; ++round) {
-      const Bytes overtaken = must(bob.wrap("alice", bytes_of("late")));
-      EXPECT_EQ(tell(bob, "alice", alice, "early"), "early");
-      salts.note();
-      const Opened held = must(alice.open(overtaken, {.hold = true}));
-      salts.note();
-      must(alice.release(std::array{held.hold.value()}));
-      salts.note();
-      EXPECT_EQ(tell(alice, "bob", bob, "reply"), "reply");
-      salts.note();
-    }
+  Device alice = meet();
+  for (int round = 0; round < 30; ++round) {
+    const Bytes overtaken = must(bob.wrap("alice", bytes_of("late")));
+    EXPECT_EQ(tell(bob, "alice", alice, "early"), "early");
+    salts.note();
+    const Opened held = must(alice.open(overtaken, {.hold = true}));
+    salts.note();
+    must(alice.release(std::array{held.hold.value()}));
+    salts.note();
+    EXPECT_EQ(tell(alice, "bob", bob, "reply"), "reply");
+    salts.note();
   }
+  salts.wait_for_a_sweep();
   EXPECT_GT(salts.spent(), 120);
   EXPECT_EQ(salts.remnants(), 0);
 }

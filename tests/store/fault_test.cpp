@@ -86,7 +86,7 @@ TEST_F(Fault, LeavesTheStoreUsable) {
   });
 }
 
-TEST_F(Fault, AFullDiskSaysSoAndCanStillBeRead) {
+TEST_F(Fault, AFullDiskSaysSoAndLosesNothing) {
   create();
   Disk::fail_after(0, Disk::Fault::full);
   const auto store = open();

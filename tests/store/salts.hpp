@@ -2,6 +2,7 @@
 // the store key and a random salt that is kept nowhere else. So it is gone once its salt is.
 #pragma once
 
+#include <thread>
 #include <unordered_set>
 
 #include "store/fixture.hpp"
@@ -19,6 +20,13 @@ class Salts {
     spent_.merge(live_);
     live_ = {rows.begin(), rows.end()};
     for (const std::string& salt : live_) spent_.erase(salt);
+  }
+
+  // Waits far longer than it should take, so that a loaded machine does not fail the test.
+  void wait_for_a_sweep() const {
+    for (int tries = 0; tries < 6000 && fs::file_size(home_ / "pqwrap.db-wal") > 0; ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
   }
 
   [[nodiscard]] std::size_t spent() const { return spent_.size(); }
