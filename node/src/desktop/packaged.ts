@@ -1,0 +1,125 @@
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+
+import type { App, Layer } from './app.ts';
+import { ENTRY, LAYER_FOLDER, LIBSIGNAL, STOCK_ENTRY, identify, unknownLayout } from './app.ts';
+import { Archive, isUnpacked } from './archive.ts';
+import { codeOf } from './failure.ts';
+import * as files from './files.ts';
+import { checkFuses } from './fuses.ts';
+
+export const ASAR = 'resources/app.asar';
+const MODULE = `node_modules/${LIBSIGNAL}`;
+
+function openArchive(root: string): Archive {
+  try {
+    return new Archive(join(root, ASAR));
+  } catch (error) {
+    if (codeOf(error) === 'EACCES') throw error;
+    throw unknownLayout(root, `${ASAR} is not an asar archive`);
+  }
+}
+
+/** An Electron executable with resources/app.asar beside it. */
+export class PackagedApp implements App {
+  readonly kind = 'packaged app';
+  readonly root: string;
+  readonly version: string;
+  readonly command: App['command'];
+  readonly folders: readonly string[];
+  readonly #asar: string;
+  readonly #kept: string;
+  readonly #unpacked: string;
+  #archive: Archive;
+
+  constructor(root: string) {
+    this.root = root;
+    this.#asar = join(root, ASAR);
+    this.#kept = `${this.#asar}.pqwrap-original`;
+    this.#unpacked = `${this.#asar}.unpacked`;
+    this.#archive = openArchive(root);
+    const { name, version } = identify(root, files.parseObject(this.#archive.read('package.json')));
+    this.version = version;
+    this.command = [join(root, name)];
+    this.folders = [dirname(this.#asar), join(this.#unpacked, MODULE)];
+  }
+
+  read(path: string): Buffer | undefined {
+    return this.#archive.read(join(MODULE, path));
+  }
+
+  checkBuild(): void {
+    const [executable] = this.command;
+    if (!fs.existsSync(executable)) throw unknownLayout(this.root, `there is no ${executable}`);
+    // Some packages put a script under the executable's name, and Electron beside it.
+    for (const path of files.list(this.root).map((name) => join(this.root, name))) {
+      if (path.startsWith(executable) && fs.statSync(path).isFile()) checkFuses(path);
+    }
+    if (!fs.lstatSync(this.#asar).isFile()) {
+      throw unknownLayout(this.root, `${ASAR} is not a plain file`);
+    }
+    if (this.read(ENTRY) === undefined || !fs.existsSync(join(this.#unpacked, MODULE))) {
+      throw unknownLayout(this.root, `its libsignal is not at ${MODULE}, with the addon unpacked`);
+    }
+  }
+
+  withModules<T>(use: (folder: string) => T): T {
+    const { dependencies } = files.parseObject(this.read('package.json'));
+    const folder = fs.mkdtempSync(join(tmpdir(), 'pqwrap-signal-'));
+    try {
+      for (const name of [LIBSIGNAL, ...Object.keys(dependencies ?? {})]) {
+        this.#extract(`node_modules/${name}`, folder);
+      }
+      return use(folder);
+    } finally {
+      files.remove(folder);
+    }
+  }
+
+  original(hooked: boolean): Buffer | undefined {
+    return files.readIfPresent(hooked ? this.#kept : this.#asar);
+  }
+
+  put(layer: Layer, hooked: boolean): void {
+    for (const [path, data] of layer.files) {
+      if (isUnpacked(path)) files.ensureFile(join(this.#unpacked, MODULE, path), data, 0o644);
+    }
+    if (!hooked) files.keep(this.#asar, this.#kept);
+    const stock = new Archive(this.#kept);
+    const entry = stock.read(join(MODULE, ENTRY));
+    if (entry === undefined) throw unknownLayout(this.root, 'it changed during the install');
+    const added = [...layer.files, [STOCK_ENTRY, entry], [ENTRY, layer.hook]] as const;
+    const bytes = stock.extendedBy(added.map(([path, data]) => [join(MODULE, path), data]));
+    try {
+      files.replaceFile(this.#asar, bytes, files.modeOf(this.#kept));
+    } finally {
+      this.#archive = openArchive(this.root);
+    }
+  }
+
+  restore(): void {
+    files.move(this.#kept, this.#asar);
+    this.#archive = openArchive(this.root);
+  }
+
+  tidy(inUse: string | undefined): void {
+    const module = join(this.#unpacked, MODULE);
+    for (const name of files.list(module)) {
+      if (LAYER_FOLDER.test(name) && name !== inUse) files.remove(join(module, name));
+    }
+    // After an upgrade the kept archive is an older Signal, which must never come back.
+    if (inUse === undefined) files.remove(this.#kept);
+    for (const path of [this.#asar, this.#kept]) files.remove(path + files.UNFINISHED);
+  }
+
+  /** Addons are linked, not copied, since the temporary folder may forbid running code. */
+  #extract(module: string, folder: string): void {
+    for (const { path, unpacked } of this.#archive.filesUnder(module)) {
+      const target = join(folder, path);
+      fs.mkdirSync(dirname(target), { recursive: true });
+      if (unpacked && isUnpacked(path)) fs.symlinkSync(join(this.#unpacked, path), target);
+      else fs.writeFileSync(target, this.#archive.read(path) ?? '');
+    }
+  }
+}
