@@ -4,15 +4,17 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { type TestContext, test } from 'node:test';
 
-import { Device } from 'pqwrap';
+import { texts } from 'pqwrap/signal';
 
 import type { Timing } from '../../node/src/desktop/timings.ts';
 import { dataMessageOf, text } from '../../testbed/content.ts';
 import type { Desktop, RunOptions } from '../../testbed/desktop.ts';
+import type { Phone } from '../../testbed/server/phone.ts';
 import { Testbed } from '../../testbed/testbed.ts';
-import { mainOf, makePackagedApp, snapshot, write } from './apps.ts';
+import { PROJECT, mainOf, makePackagedApp, snapshot, write } from './apps.ts';
 import { Person } from './person.ts';
 
+const PQWRAP = process.env.PQWRAP_BIN ?? join(PROJECT, 'build/bin/pqwrap');
 const PASSPHRASE = 'correct horse';
 
 async function startTestbed(t: TestContext): Promise<Testbed> {
@@ -31,20 +33,20 @@ async function addUser(testbed: Testbed, name: string, ...flags: string[]) {
   return { app, person, stock, secret, run, desktop: await testbed.addUser(name, run) };
 }
 
-function bodies({ inbox }: Desktop): string[] {
+function bodies({ inbox }: Desktop | Phone): string[] {
   return inbox.flatMap(({ content }) => dataMessageOf(content)?.body ?? []);
 }
 
 async function talk(testbed: Testbed, alice: Desktop, bob: Desktop): Promise<void> {
   for (const [from, to, body] of [
-    [alice, bob, 'hello'],
+    [alice, bob, '/pqwrap'],
     [alice, bob, 'the first secret'],
     [bob, alice, 'the second secret'],
   ] as const) {
     await from.send(to, text(body));
     await testbed.settle();
   }
-  assert.deepEqual(bodies(bob), ['hello', 'the first secret']);
+  assert.deepEqual(bodies(bob), ['/pqwrap', 'the first secret']);
   assert.deepEqual(bodies(alice), ['the second secret']);
 }
 
@@ -53,22 +55,28 @@ test('installed apps converse, lose nothing while locked, and are restored', asy
   const [alice, bob] = [await addUser(testbed, 'Alice'), await addUser(testbed, 'Bob')];
   await talk(testbed, alice.desktop, bob.desktop);
 
-  // The command shares the home with the running app.
-  const home = Device.load({ home: alice.person.home, passphrase: PASSPHRASE });
-  t.after(() => home.close());
-  const [number] = home.safetyNumbers(bob.desktop.aci);
-  assert.ok(number);
-  home.verify(bob.desktop.aci, number.device.fingerprint);
-  home.setPolicy(bob.desktop.aci, 'require');
+  // The steps of docs/signal-desktop.md, taken while the app runs.
+  const pqwrap = (...args: string[]) => {
+    const outcome = alice.person.spawn(PQWRAP, '--passphrase-file', alice.secret, ...args);
+    assert.equal(outcome.status, 0, outcome.stderr);
+    return outcome.stdout;
+  };
+  pqwrap('verify', 'Bob', '--yes');
+  pqwrap('policy', 'Bob', 'require');
 
   fs.renameSync(bob.secret, `${bob.secret}.away`);
   await bob.desktop.stop();
   await alice.desktop.send(bob.desktop, text('while you were out'));
   await assert.rejects(bob.desktop.start(bob.run), /the pqwrap layer cannot start/);
+  await bob.desktop.end();
   fs.renameSync(`${bob.secret}.away`, bob.secret);
   await bob.desktop.start(bob.run);
   await testbed.settle();
   assert.deepEqual(bodies(bob.desktop).slice(2), ['while you were out']);
+  // Under auto the phone got a stock copy of everything, and under require only the notice.
+  const onPhone = bodies(bob.desktop.account.phone);
+  assert.deepEqual(onPhone, ['/pqwrap', 'the first secret', 'the second secret', texts.withheld]);
+  assert.match(pqwrap('status', 'Bob'), /verified/);
 
   for (const { app, person, stock, desktop } of [alice, bob]) {
     await desktop.stop();

@@ -25,19 +25,28 @@ function showStatus(named: string, json: boolean): void {
   checkReady(found);
 }
 
-async function run(request: Request): Promise<void> {
-  if (request.command === 'help') return print(USAGE);
-  if (request.command === 'version') return print(`pqwrap-signal ${version()}\n`);
+function target({ app }: { app?: string }): string {
   if (process.platform !== 'linux') throw new Failure(Status.rejected, 'only Linux is supported');
-  const named = request.app ?? usualPlace();
+  return app ?? usualPlace();
+}
+
+async function run(request: Request): Promise<void> {
   switch (request.command) {
+    case 'help':
+      print(USAGE);
+      break;
+    case 'version':
+      print(`pqwrap-signal ${version()}\n`);
+      break;
     case 'status':
-      return showStatus(named, request.json);
+      showStatus(target(request), request.json);
+      break;
     case 'install':
-      showStatus((await install(named, request.choices)).root, false);
-      return print('Quit Signal if it is running, then start it from the menu or the launcher.\n');
+      showStatus((await install(target(request), request.choices)).root, false);
+      print('Quit Signal if it is running, then start it from the menu or the launcher.\n');
+      break;
     case 'uninstall':
-      return print(`${printable(await uninstall(named))} is without the layer. The home stays.\n`);
+      print(`${printable(await uninstall(target(request)))} is stock. Your home stays.\n`);
   }
 }
 
