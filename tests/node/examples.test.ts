@@ -24,3 +24,10 @@ test('the TypeScript of docs/api.md runs, as one program', (t) => {
   const promised = [...program.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map((match) => match[1]);
   assert.deepEqual(node(['api.mts'], folder).trimEnd().split('\n'), promised);
 });
+
+test('examples/signal.ts', () => {
+  assert.equal(
+    node(['examples/signal.ts']),
+    'Bob received: stock\nAlice received: wrapped\nBob received: wrapped\nBob read: a secret\n',
+  );
+});
