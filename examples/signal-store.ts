@@ -2,6 +2,12 @@
 // and for one peer only.
 import * as libsignal from '@signalapp/libsignal-client';
 
+type Store = libsignal.SessionStore &
+  libsignal.IdentityKeyStore &
+  libsignal.PreKeyStore &
+  libsignal.SignedPreKeyStore &
+  libsignal.KyberPreKeyStore;
+
 export function createStore() {
   const identity = libsignal.IdentityKeyPair.generate();
   const curve = libsignal.PrivateKey.generate();
@@ -13,10 +19,11 @@ export function createStore() {
   let peer: libsignal.PublicKey | null = null;
 
   const done = () => Promise.resolve();
-  const store = {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- libsignal only calls the methods.
+  const store: Store = {
     getSession: () => Promise.resolve(session),
     getExistingSessions: () => Promise.resolve(session ? [session] : []),
-    saveSession: (_address: unknown, record: libsignal.SessionRecord) => {
+    saveSession: (_address, record) => {
       session = record;
       return done();
     },
@@ -24,15 +31,14 @@ export function createStore() {
     getIdentityKeyPair: () => Promise.resolve(identity),
     getLocalRegistrationId: () => Promise.resolve(1),
     getIdentity: () => Promise.resolve(peer),
-    isTrustedIdentity: (_address: unknown, key: libsignal.PublicKey) =>
-      Promise.resolve(peer?.equals(key) ?? true),
-    saveIdentity: (_address: unknown, key: libsignal.PublicKey) => {
+    isTrustedIdentity: (_address, key) => Promise.resolve(peer?.equals(key) ?? true),
+    saveIdentity: (_address, key) => {
       peer = key;
       return Promise.resolve(libsignal.IdentityChange.NewOrUnchanged);
     },
-    getSignedPreKey: (id: number) =>
+    getSignedPreKey: (id) =>
       Promise.resolve(libsignal.SignedPreKeyRecord.new(id, 0, curveKey, curve, curveSignature)),
-    getKyberPreKey: (id: number) =>
+    getKyberPreKey: (id) =>
       Promise.resolve(libsignal.KyberPreKeyRecord.new(id, 0, kyber, kyberSignature)),
     getPreKey: () => Promise.reject(new Error('there are no one-time prekeys')),
     savePreKey: done,

@@ -1,6 +1,6 @@
 #include "c/arena.hpp"
 
-#include <cstddef>
+#include <cstring>
 
 namespace pqwrap::c {
 namespace {
@@ -15,11 +15,11 @@ Arena::~Arena() {
   for (Bytes& block : blocks_) explicit_bzero(block.data(), block.size());
 }
 
-const void* Arena::keep_bytes(const void* data, std::size_t size) {
+const void* Arena::keep_bytes(std::span<const std::byte> bytes) {
   const Header header{.owner = this};
-  Bytes& block = blocks_.emplace_back(sizeof header + size + 1);
+  Bytes& block = blocks_.emplace_back(sizeof header + bytes.size() + 1);
   std::memcpy(block.data(), &header, sizeof header);
-  if (size > 0) std::memcpy(&block[sizeof header], data, size);
+  if (!bytes.empty()) std::memcpy(&block[sizeof header], bytes.data(), bytes.size());
   return &block[sizeof header];
 }
 

@@ -1,7 +1,7 @@
 // The memory behind one result of the C interface, which pqwrap_free wipes and frees as a whole.
 #pragma once
 
-#include <cstring>
+#include <cstddef>
 #include <memory>
 #include <type_traits>
 
@@ -17,12 +17,12 @@ class Arena {
   ~Arena();
 
   // A copy, followed by a zero byte. It is aligned for any type.
-  [[nodiscard]] const void* keep_bytes(const void* data, std::size_t size);
+  [[nodiscard]] const void* keep_bytes(std::span<const std::byte> bytes);
 
   template <class T>
   [[nodiscard]] const T* keep(std::span<const T> values) {
     static_assert(std::is_trivially_copyable_v<T>);
-    return static_cast<const T*>(keep_bytes(values.data(), values.size_bytes()));
+    return static_cast<const T*>(keep_bytes(std::as_bytes(values)));
   }
 
   template <class T>

@@ -10,8 +10,13 @@
 
 namespace pqwrap::testing {
 
+template <class T>
+void free_result(T* result) {
+  pqwrap_free(static_cast<const void*>(result));
+}
+
 // `Owned<T> value; call(value.out());`
-template <class T, auto dispose = pqwrap_free>
+template <class T, auto dispose = free_result<T>>
 class Owned {
  public:
   Owned() = default;

@@ -188,7 +188,7 @@ test('the version, and the error codes of C++, C and Node, agree', () => {
   const read = (path: string) => readFileSync(join(root, path), 'utf8');
   assert.equal(version(), (JSON.parse(read('package.json')) as { version: string }).version);
 
-  const cpp = read('include/pqwrap/error.hpp').match(/\w+ = \d{3}\b/g) ?? [];
+  const cpp: string[] = read('include/pqwrap/error.hpp').match(/\w+ = \d{3}\b/g) ?? [];
   const c = read('include/pqwrap/pqwrap.h').match(/(?<=PQWRAP_)\w+ = \d{3}\b/g) ?? [];
   assert.ok(cpp.includes('already_opened = 500'));
   assert.deepEqual(
