@@ -26,6 +26,10 @@ Device load_device(const Arguments& arguments) {
   if (!device && device.error().code == Errc::passphrase_required) {
     const Passphrase passphrase = PassphraseSource::of_home(arguments).existing();
     device = Device::load({.home = home, .passphrase = passphrase.expose()});
+    if (passphrase.expose().starts_with(' ') || passphrase.expose().ends_with(' ')) {
+      device = hinted(std::move(device), Errc::wrong_passphrase,
+                      "it starts or ends with a space, which counts as part of it");
+    }
   }
   if (!device && device.error().code == Errc::no_home) {
     throw Failure(Errc::no_home, concat("there is no identity in ", shell_word(home.string())),

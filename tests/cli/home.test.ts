@@ -47,6 +47,7 @@ test('a passphrase comes from a file or a command, however its line ends', (t) =
   place.must('alice init --passphrase-file plain');
   place.expect('alice card', refusal(3, /passphrase is needed/, /--passphrase-file/));
   place.expect('alice card --passphrase-command "echo wrong"', refusal(3, /passphrase/));
+  place.expect(`alice card --passphrase-command 'echo "correct hörse "'`, refusal(3, /./, /space/));
   place.expect('alice card --passphrase-file windows', { stdout: card });
   place.expect('PQWRAP_PASSPHRASE_COMMAND="cat windows" alice card', { stdout: card });
   place.expect('alice card --passphrase-command "cat plain; exit 1"', refusal(3, /command failed/));
