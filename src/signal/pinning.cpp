@@ -75,11 +75,12 @@ Result<> place(Scope& scope, const Fingerprint& key, Welcome welcome) {
     return {};
   }
   TRY(stop_waiting(scope, key));
+  scope.endpoint().take(key);
   for (Endpoint& endpoint : scope.contact().signal.endpoints) {
     if (endpoint.waiting == key) endpoint.waiting.reset();
+    // The contact's other devices announce it too, since an eavesdropper's would never write.
+    if (endpoint.key && welcome == Welcome::later) endpoint.unannounced = true;
   }
-  scope.endpoint().take(key);
-  scope.endpoint().unannounced = welcome == Welcome::later;
   return {};
 }
 

@@ -1,4 +1,5 @@
 // One copy of a message, on its way from libsignal to the user.
+#include "device/conversation.hpp"
 #include "device/core.hpp"
 #include "signal/arrival.hpp"
 #include "signal/ledger.hpp"
@@ -25,6 +26,7 @@ class Receiver {
     if (arrival_.frame()) TRY(weigh(*arrival_.frame()));
     if (arrival_.problem()) {
       give_up(*arrival_.problem());
+      if (arrival_.problem()->code == Errc::unknown_session) TRY(ask_for_handshake());
     } else if (!can_keep_promise()) {
       give_up(fail(Errc::too_large, "there is no room to record another conversation").error());
     } else {
@@ -82,6 +84,16 @@ class Receiver {
       report_.trust = from_waiting ? Trust::changed : Trust::unknown;
     }
     return {};
+  }
+
+  // If both ends have lost state, the frame cannot say whose it is. Signal's address does.
+  Result<> ask_for_handshake() {
+    Transaction& transaction = scope_.transaction();
+    const Placed placed = TRY(key_at(transaction, scope_.contact(), scope_.endpoint()));
+    if (!placed.peer) return {};
+    auto sessions = TRY(device::Conversation::load(transaction, placed.peer->fingerprint));
+    sessions.link.repair();
+    return sessions.save(transaction);
   }
 
   // Text that we showed without recording its sender's `require` could be quoted in a stock reply.

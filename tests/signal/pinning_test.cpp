@@ -23,6 +23,12 @@ TEST_F(Friends, UnderAutoALaterDeviceIsPinnedWithAMarkThatSurvivesRedelivery) {
   EXPECT_EQ(alice.contact("bob").devices.size(), 2U);
 }
 
+TEST_F(Friends, ALaterDeviceThatNeverWritesIsAnnouncedAllTheSame) {
+  Client("Listener", bob_id, 3).tell(alice, receipt());
+  EXPECT_EQ(bob.tell(alice, say()).text(), under(texts::new_key));
+  EXPECT_EQ(bob.tell(alice, data(body() + timestamp(2000))).text(), secret);
+}
+
 TEST_F(Friends, UnderAutoAChangedKeyIsPinnedAndTheOldOneKept) {
   Client changed("Bob", bob_id);
   const std::string both = std::string(texts::unprotected) + " " + std::string(texts::new_key);

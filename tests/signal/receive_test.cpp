@@ -132,6 +132,30 @@ TEST_F(Friends, ReceiptsRepairALostSession) {
   EXPECT_EQ(alice.tell(bob, say()).text(), secret);
 }
 
+TEST_F(Friends, ReceiptsRepairTwoEndsWithNoSessionInCommon) {
+  const auto snapshot = [](const Client& client) {
+    auto records = must(device::Core::of(client.device)->store().begin(store::Access::read));
+    std::vector<store::Record> all;
+    for (std::uint8_t table = 1; table < 128; ++table) {
+      std::ranges::move(must(records->list(store::Table{table})), std::back_inserter(all));
+    }
+    return must(device::Core::start(store::create_in_memory(all), {.clock = [] { return now(); }}));
+  };
+  Device old_alice = snapshot(alice);
+  // Enough new sessions that Bob forgets even the id of the first.
+  for (std::size_t round = 0; round < limits::ended_sessions + 2; ++round) {
+    must(alice.device.reset("bob"));
+    must(bob.device.reset("alice"));
+    alice.meet(bob);
+  }
+  alice.device = std::move(old_alice);
+  EXPECT_EQ(alice.tell(bob, say()).code(), "unknown_session");
+  alice.meet(bob);
+  alice.meet(bob);
+  EXPECT_EQ(alice.tell(bob, say()).text(), secret);
+  EXPECT_EQ(bob.tell(alice, say()).text(), secret);
+}
+
 TEST_F(Friends, AReinstallShowsANoticeAndThenHeals) {
   Client reinstalled("Bob", bob_id);
   EXPECT_EQ(alice.tell(reinstalled, say()).text(), texts::unreadable);

@@ -9,7 +9,7 @@ import type { InterposeOptions, SignalEvent } from './types.ts';
 export type Address = readonly [account: string, device: number];
 
 // A device holds no more keys than this, so older holds need not be remembered.
-const HELD_KEYS = 4096;
+const HELD_KEYS = 2048;
 
 interface Copy {
   direction: SignalEvent['direction'];
