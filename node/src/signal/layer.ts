@@ -133,13 +133,12 @@ export class Layer {
 
   #run(copy: Copy, call: () => Report): Handled {
     const onEvent = this.#onEvent;
-    const start = performance.now();
+    const start = onEvent ? performance.now() : 0;
     const report = call();
     const event = onEvent && eventOf(copy, report, performance.now() - start);
     // By then libsignal's ratchet has moved on, so an exception would lose the message.
     const tell = (): void => {
-      if (event === undefined) return;
-      ignoringErrors(() => onEvent?.(event));
+      if (event) ignoringErrors(() => onEvent(event));
     };
     return { report, output: report[2] ?? copy.input, tell };
   }
