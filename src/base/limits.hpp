@@ -57,7 +57,8 @@ inline constexpr std::size_t long_lived_prekeys = 24;
 inline constexpr std::uint32_t openings_per_prekey = 65536;
 
 // Held keys: more than a host takes in one batch, for longer than it takes to commit one.
-inline constexpr std::uint64_t held_keys = 4096;
+// A held message is found by its digest, so no more can be held than are remembered.
+inline constexpr std::uint64_t held_keys = opened_digests;
 inline constexpr std::chrono::minutes hold_time{10};
 
 }  // namespace pqwrap::limits

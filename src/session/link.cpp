@@ -84,8 +84,8 @@ void Link::trim() {
 std::unexpected<Error> unknown_session() {
   return fail(Errc::unknown_session,
               "the message is for another device, or for a session that this one has lost",
-              "if it was meant for this device, write to the sender, which starts a new session, "
-              "and ask for it again");
+              "write to the sender, which starts a new session, and ask for it again; if they "
+              "cannot read you either, reset the contact");
 }
 
 std::unexpected<Error> own_message() {

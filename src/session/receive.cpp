@@ -25,6 +25,7 @@ class Link::Receiver {
     switch (rider.kind) {
       case RiderKind::opening:
         if (session->is<Responding>()) session->rider_backoff = {};
+        if (session->is<Confirmed>()) heard_.push_back(session->id);
         return {};
       case RiderKind::reply:
         return take_reply_rider(*session, rider);
@@ -53,12 +54,12 @@ class Link::Receiver {
   }
 
   void finish() {
+    link_.trim();
     for (const SessionId& id : heard_) {
       Session* session = link_.find(id);
-      if (session->is<Confirmed>() && session != link_.current())
+      if (session != nullptr && session->is<Confirmed>() && session != link_.current())
         session->stage = Confirmed{.owes_ping = true};
     }
-    link_.trim();
   }
 
  private:
@@ -75,10 +76,11 @@ class Link::Receiver {
   // A wrong tag may be honest: after a rollback we can hold another reply than the peer took. The
   // frame's own tag still covers the ping.
   void take_ping(Session& session, const Rider& rider) {
-    if (session.is<Initiating>() || !verify_rider(session.link_key, other(session.role), rider))
-      return;
-    confirm(session);
     pinged_ = true;
+    // The peer can have confirmed our live session only if we have been rolled back.
+    if (&session == link_.live()) give_up(session);
+    if (session.is<Responding>() && verify_rider(session.link_key, Role::initiator, rider))
+      confirm(session);
   }
 
   // S3
@@ -110,15 +112,22 @@ class Link::Receiver {
   }
 
   std::unexpected<Error> lacks_session(const Header& header) {
-    // A replayed first message must not restart anything.
-    const bool peer_uses_ended = link_.knows(header.session) && header.position.epoch.number != 0;
-    if (!progressed_ && (pinged_ || peer_uses_ended)) link_.repair_ = true;
+    if (!progressed_ && (pinged_ || link_.knows(header.session))) link_.repair_ = true;
     return unknown_session();
   }
 
-  void note_out_of_step(const Session& session) {
-    if (&session == link_.current() || session.is<Responding>()) link_.repair_ = true;
-    heard_.push_back(session.id);
+  void note_out_of_step(Session& session) {
+    if (session.is<Confirmed>() && &session != link_.current()) {
+      heard_.push_back(session.id);
+    } else {
+      give_up(session);
+    }
+  }
+
+  // Nothing authenticates the causes of this, so it only asks for a handshake and deletes no key.
+  void give_up(Session& session) {
+    if (auto* initiating = std::get_if<Initiating>(&session.stage)) initiating->live = false;
+    link_.repair_ = true;
   }
 
   Link& link_;
