@@ -39,7 +39,7 @@ struct Split {
 
 // What a frame says beside the Content.
 struct Statement {
-  bool require = false;     // The sender's own policy for the Content's conversation.
+  bool require = false;     // In the Content's conversation.
   std::uint64_t stamp = 0;  // Rises with each frame, so that a delayed one is known as older.
 };
 

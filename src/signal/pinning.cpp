@@ -56,7 +56,14 @@ Result<Welcome> welcome_for(Scope& scope) {
   return card.first ? Welcome::first : Welcome::later;
 }
 
-// A key that only ever waited is forgotten once no address shows it.
+Result<bool> has_demands(const Transaction& transaction, const Fingerprint& key) {
+  return std::ranges::any_of(
+      TRY(transaction.list<ContactRecord>(Table::contacts)), [&](const ContactRecord& record) {
+        return std::ranges::contains(record.signal.demands, key, &device::Demand::by);
+      });
+}
+
+// A key that only ever waited is forgotten once no address shows it, unless its `require` stands.
 Result<> stop_waiting(Scope& scope, const Fingerprint& unless) {
   const std::optional<Fingerprint> old = std::exchange(scope.endpoint().waiting, std::nullopt);
   ContactRecord& contact = scope.contact();
@@ -64,6 +71,7 @@ Result<> stop_waiting(Scope& scope, const Fingerprint& unless) {
       std::ranges::contains(contact.signal.endpoints, old, &Endpoint::waiting)) {
     return {};
   }
+  if (TRY(has_demands(scope.transaction(), *old))) return {};
   return device::unpin(scope.transaction(), contact, *old);
 }
 

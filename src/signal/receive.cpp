@@ -27,8 +27,8 @@ class Receiver {
     if (arrival_.problem()) {
       give_up(*arrival_.problem());
       if (arrival_.problem()->code == Errc::unknown_session) TRY(ask_for_handshake());
-    } else if (!can_keep_promise()) {
-      give_up(fail(Errc::too_large, "there is no room to record another conversation").error());
+    } else if (!TRY(can_keep_promise())) {
+      give_up(fail(Errc::policy_refused, "the sender's require could not be recorded").error());
     } else {
       TRY(judge(was_pinned));
     }
@@ -97,9 +97,10 @@ class Receiver {
   }
 
   // Text that we showed without recording its sender's `require` could be quoted in a stock reply.
-  bool can_keep_promise() {
-    return !arrival_.statement().require ||
-           (is_recorded(scope_.contact()) && is_recorded(scope_.conversation()));
+  Result<bool> can_keep_promise() {
+    const bool asked = arrival_.statement().require && scope_.place() != Place::unnamed;
+    if (!asked || !is_private(content_.kind)) return true;
+    return is_recorded(scope_.conversation()) && TRY(scope_.required());
   }
 
   // As a new message: an edit would wipe out the text of one that did open.

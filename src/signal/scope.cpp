@@ -85,10 +85,17 @@ Result<> Scope::save() {
   return {};
 }
 
-Result<bool> Scope::we_require() {
+Result<bool> Scope::tells_require() {
   if (place_ == Place::unnamed) return false;
   const Policy fallback = TRY(device::load_settings(*transaction_)).default_policy;
-  return conversation().policy.value_or(fallback) == Policy::require;
+  if (conversation().policy.value_or(fallback) == Policy::require) return true;
+  if (!is_own_) return false;
+  // Not those of our own devices, which would then keep each other bound for ever.
+  ContactRecord theirs{.signal = {.demands = conversation().signal.demands}};
+  std::erase_if(theirs.signal.demands, [&](const Demand& demand) {
+    return std::ranges::contains(contact_.devices, demand.by);
+  });
+  return device::is_bound(*transaction_, theirs);
 }
 
 Result<bool> Scope::required() {

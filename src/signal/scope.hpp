@@ -37,9 +37,10 @@ class Scope {
   // If the content names none, the contact's.
   [[nodiscard]] ContactRecord& conversation() { return other_ ? *other_ : contact_; }
 
-  // Whether our own policy for the conversation is `require`.
-  [[nodiscard]] Result<bool> we_require();
-  // Whether ours or another device's is. For an unnamed conversation: in any that it could be.
+  // Whether a frame says `require`: our own policy does or, to our own devices, a peer's as well.
+  [[nodiscard]] Result<bool> tells_require();
+  // Whether any policy that binds us is `require`. If unnamed: in any conversation that it could
+  // be.
   [[nodiscard]] Result<bool> required();
   // The same for any conversation that the contact has been part of.
   [[nodiscard]] Result<bool> required_with_contact();

@@ -100,7 +100,7 @@ class Sender {
     std::uint64_t& stamp = scope_.endpoint().last_stamp;
     stamp = std::max(stamp + 1, first_stamp_at(transaction.now()));
     const crypto::SecretBytes plaintext =
-        encode_payload({.statement = {.require = TRY(scope_.we_require()), .stamp = stamp},
+        encode_payload({.statement = {.require = TRY(scope_.tells_require()), .stamp = stamp},
                         .original = original_});
     const auto binding =
         TRY(sealing::Binding::for_message(context_for(route_.local, route_.remote)));

@@ -90,6 +90,16 @@ TEST_P(Strict, RemovingAChangedKeyResumesSending) {
   EXPECT_EQ(alice.tell(bob, say()).text(), secret);
 }
 
+TEST_F(Friends, AWaitingKeysRequireCannotBePushedAside) {
+  alice.verify(bob);
+  Client laptop("Laptop", bob_id, 3);
+  laptop.meet(alice);
+  laptop.require("alice");
+  laptop.tell(alice, say());
+  show(alice, laptop.address, card_of(carol));
+  EXPECT_EQ(alice.send_to(bob.phone(), say()).outcome, Outcome::withheld);
+}
+
 TEST_F(Strangers, OurOwnDevicesAlwaysWait) {
   Client laptop("Laptop", alice_id, 3);
   laptop.meet(alice);

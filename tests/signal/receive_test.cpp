@@ -165,6 +165,14 @@ TEST_F(Friends, AReinstallShowsANoticeAndThenHeals) {
   EXPECT_EQ(alice.tell(reinstalled, say()).text(), secret);
 }
 
+TEST_F(Strangers, TextIsNotShownUnlessItsRequireCanBeKept) {
+  alice.mode = bob.mode = Mode::seal;
+  bob.tell(alice, receipt());
+  alice.require("bob");
+  EXPECT_EQ(bob.take(alice, with_card(alice.send_to(bob, say()), {})).text(), texts::unreadable);
+  EXPECT_EQ(alice.tell(bob, say()).text(), secret);
+}
+
 TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   must(device::Core::of(bob.device)->write([](Transaction& transaction) -> Result<> {
     for (std::uint32_t number = 0; number < limits::conversations; ++number) {
@@ -176,7 +184,7 @@ TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   bob.tell(alice, receipt());
   EXPECT_EQ(outcome(bob.device.contact(alice_id)), "unknown_contact");
   alice.require("bob");
-  EXPECT_EQ(alice.tell(bob, say()).code(), "too_large");
+  EXPECT_EQ(alice.tell(bob, say()).code(), "policy_refused");
 
   must(bob.device.remove("7"));
   alice.tell(bob, say());

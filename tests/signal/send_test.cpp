@@ -185,6 +185,25 @@ TEST_F(Friends, OurOtherDeviceIsBoundByATranscript) {
   EXPECT_EQ(laptop.send_to(bob.phone(), say()).code(), "no_card");
 }
 
+TEST_F(Friends, APeersRequireIsPassedOnToOurOtherDeviceButNeverComesBack) {
+  Client laptop("Laptop", alice_id, 3);
+  alice.meet(laptop);
+  alice.accept(laptop);
+  laptop.accept(alice);
+  alice.meet(laptop);
+  bob.require("alice");
+  bob.tell(alice, say());
+  alice.tell(laptop, transcript(bob_id, body()));
+  EXPECT_TRUE(laptop.contact(bob_id).peer_requires);
+
+  laptop.tell(alice, transcript(bob_id, body()));
+  bob.relax("alice");
+  bob.tell(alice, receipt());
+  alice.tell(laptop, transcript(bob_id, body()));
+  EXPECT_FALSE(alice.contact(bob_id).peer_requires);
+  EXPECT_FALSE(laptop.contact(bob_id).peer_requires);
+}
+
 TEST_F(Friends, AResendStaysUnderRequire) {
   alice.require("bob");
   alice.send_to(bob, say());
