@@ -1,6 +1,7 @@
 #include "cards.hpp"
 
 #include "io/input.hpp"
+#include "json.hpp"
 #include "pqwrap/armor.hpp"
 #include "pqwrap/message.hpp"
 #include "text.hpp"
@@ -42,12 +43,11 @@ Result<Card> as_card(const Bytes& object) {
 Card read_card(const std::optional<std::string>& source, const Console& console,
                const std::optional<Identity>& self) {
   std::optional<Card> found;
-  Error reason{Errc::identity_in_use, "this is your own card", "ask them to send you theirs"};
+  std::optional<Error> reason;
+  std::optional<Error> damage;
   for (const Result<Bytes>& object : read_objects(source, console)) {
     Result<Card> card = object.and_then(as_card);
-    // A broken object may be the very card that was meant, so no other one stands in for it.
-    if (!card && card.error().code != Errc::wrong_kind) throw Failure(card.error());
-    if (!card) reason = card.error();
+    if (!card) (card.error().code == Errc::wrong_kind ? reason : damage) = card.error();
     if (!card || (self && card->identity.fingerprint == self->fingerprint)) continue;
     if (found && found->identity.fingerprint != card->identity.fingerprint) {
       throw Failure(Errc::malformed, "the text holds the cards of several devices",
@@ -55,7 +55,11 @@ Card read_card(const std::optional<std::string>& source, const Console& console,
     }
     if (!found || card->expires > found->expires) found = *std::move(card);
   }
-  if (!found) throw Failure(reason);
+  const Error own{Errc::identity_in_use, "this is your own card", "ask them to send you theirs"};
+  if (!found) throw Failure(damage.value_or(reason.value_or(own)));
+  // A selection that starts too early is common, but so could the card that was meant be broken.
+  if (damage)
+    console.note(concat("skipped: ", damage->message), json::skipped(*damage), Tone::doubtful);
   return *std::move(found);
 }
 

@@ -108,6 +108,7 @@ int run::restore(const Arguments& arguments, const Console& console) {
                                .passphrase = expose(passphrase),
                                .replace = replace};
   announce(console, "restored", must(Device::restore(backup, options)), home);
+  console.tip("write to each contact first: until then, what they wrap for you will not open");
   return 0;
 }
 

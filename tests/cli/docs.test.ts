@@ -16,12 +16,16 @@ function examples(page: string): string[] {
   );
 }
 
-for (const page of ['docs/cli.md']) {
-  test(`the examples in ${page} run as written`, (t) => {
-    const blocks = examples(page);
-    assert.ok(blocks.length > 0);
-    new Place(t).must(blocks.join('\n'));
-  });
+for (const page of ['docs/cli.md', 'README.md']) {
+  test(
+    `the examples in ${page} run as written`,
+    { skip: !fs.existsSync(path.join(root, page)) },
+    (t) => {
+      const blocks = examples(page);
+      assert.ok(blocks.length > 0);
+      new Place(t).must(blocks.join('\n'));
+    },
+  );
 }
 
 test('docs/cli.md names every command and option', (t) => {
