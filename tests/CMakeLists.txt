@@ -1,6 +1,21 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# The first program builds the header for all. A compiler cache would refuse whatever used it, and
+# saves more time.
+function(share_precompiled_header program)
+  if(CMAKE_CXX_COMPILER_LAUNCHER)
+    return()
+  endif()
+  get_property(first GLOBAL PROPERTY pqwrap_first_test)
+  if(first)
+    target_precompile_headers(${program} REUSE_FROM ${first})
+  else()
+    target_precompile_headers(${program} PRIVATE <gtest/gtest.h> <chrono> <filesystem> <functional>)
+    set_property(GLOBAL PROPERTY pqwrap_first_test ${program})
+  endif()
+endfunction()
+
 # pqwrap_add_test(NAME SOURCE...) makes the GoogleTest program NAME_test, which CTest knows as NAME.
 function(pqwrap_add_test name)
   add_executable(${name}_test ${ARGN})
@@ -9,6 +24,7 @@ function(pqwrap_add_test name)
   target_compile_options(${name}_test PRIVATE -O0)
   target_compile_definitions(${name}_test PRIVATE PQWRAP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_test PRIVATE pqwrap_core GTest::gtest_main rapidcheck)
+  share_precompiled_header(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
@@ -24,15 +40,5 @@ foreach(folder IN LISTS folders)
   elseif(sources)
     pqwrap_add_test(${folder} ${sources} ${c_sources})
     set_property(SOURCE ${c_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-    list(APPEND programs ${folder}_test)
   endif()
 endforeach()
-
-# A compiler cache cannot store what was built with a precompiled header, and saves more than one.
-if(programs AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  list(POP_FRONT programs first)
-  target_precompile_headers(${first} PRIVATE <gtest/gtest.h> <chrono> <filesystem> <functional>)
-  foreach(program IN LISTS programs)
-    target_precompile_headers(${program} REUSE_FROM ${first})
-  endforeach()
-endif()
