@@ -35,7 +35,7 @@ digest() { sha256sum | cut -c 1-16; }
 exclusively() {
   mkdir -p "$cache"
   (
-    flock --nonblock 9 || { say 'waiting for another ./run in this checkout'; flock 9; }
+    flock --wait 2 9 || { say 'waiting for another ./run in this checkout'; flock 9; }
     cd "$root" || exit
     "$@" 9>&-
   ) 9>"$cache/lock" </dev/null >&2

@@ -7,7 +7,7 @@ run_ctest() {
   folder=$(build_folder "$1")
   shift
   ctest --test-dir "$folder" --output-on-failure --parallel "$PQWRAP_JOBS" --timeout 1200 \
-    --tests-regex "^(${*:-.*})" --no-tests="$(if (($#)); then echo ignore; else echo error; fi)"
+    --tests-regex "^(${*:-.*})(_|\$)" --no-tests="$(if (($#)); then echo ignore; else echo error; fi)"
 }
 
 # run_node_tests PRESET [FOLDER...]

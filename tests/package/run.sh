@@ -105,6 +105,6 @@ check_cmake_project found -Dpqwrap_ROOT="$work/installed"
 check_node_project from_tarball "$work/pqwrap.tgz"
 check_cmake_project fetched -DFETCH_FROM="file://$work/origin" \
   -DFETCH_COMMIT="$(git -C origin rev-parse HEAD)" \
-  -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,CLI11,nlohmann_json,benchmark}=ON --no-warn-unused-cli
+  -DCMAKE_DISABLE_FIND_PACKAGE_{GTest,CLI11,nlohmann_json,benchmark}=ON
 check_node_project from_git "git+file://$work/origin"
 echo 'every package works'
