@@ -1,6 +1,7 @@
 // Signal's Content: what a client hands to libsignal, and gets back from it.
 import { signalservice as Proto } from '@signalapp/mock-server/protos/compiled.js';
 import type { Bytes } from './libsignal.ts';
+import { field } from './protobuf.ts';
 
 export { Proto };
 
@@ -22,8 +23,33 @@ export type Pointer = Draft<Proto.AttachmentPointer.Params>;
 const paddingBlock = 80;
 const terminator = 0x80;
 
+const numbers = { dataMessage: 1, syncMessage: 2, sent: 1, sentMessage: 3 };
+
+/** The mock's encoders drop `$unknown`, so the way down to a data message is encoded in parts. */
+function encodePart<Params extends { $unknown?: Bytes[] | null }>(
+  type: { encode(message: Params): Bytes },
+  message: NoInfer<Draft<Params>>,
+  ...inner: Bytes[]
+): Bytes {
+  const whole = message as Params;
+  return Buffer.concat([...inner, type.encode(whole), ...(whole.$unknown ?? [])]);
+}
+
+function encodeSync(sync: Draft<Proto.SyncMessage.Params>): Bytes {
+  const sent = sync.content?.sent;
+  if (!sent?.message) return encodePart(Proto.SyncMessage, sync);
+  const message = field(numbers.sentMessage, encodePart(Proto.DataMessage, sent.message));
+  const transcript = encodePart(Proto.SyncMessage.Sent, { ...sent, message: null }, message);
+  return encodePart(Proto.SyncMessage, { ...sync, content: null }, field(numbers.sent, transcript));
+}
+
 export function encode(content: Content): Bytes {
-  return Proto.Content.encode(content as Proto.Content.Params);
+  const { dataMessage, syncMessage } = content.content ?? {};
+  const inner = dataMessage
+    ? field(numbers.dataMessage, encodePart(Proto.DataMessage, dataMessage))
+    : syncMessage && field(numbers.syncMessage, encodeSync(syncMessage));
+  if (!inner) return encodePart(Proto.Content, content);
+  return encodePart(Proto.Content, { ...content, content: null }, inner);
 }
 
 /** Ends with a terminator, then zeros up to one byte short of a whole block. */
@@ -70,6 +96,19 @@ export function dataMessageOf({ content }: Content): DataMessage | undefined {
 export function withFields(content: Content, fields: DataMessage): Content {
   const copy = structuredClone(content);
   Object.assign(dataMessageOf(copy) ?? {}, fields);
+  return copy;
+}
+
+/** A copy of `content` that names a group, in the place that its kind has for that. */
+export function inGroup(
+  content: Content,
+  { masterKey, id }: { masterKey: Bytes; id: Bytes },
+): Content {
+  const group = { masterKey, revision: 0 };
+  const copy = withFields(content, { groupV2: group });
+  const { storyMessage, typingMessage } = copy.content ?? {};
+  if (storyMessage) storyMessage.group = group;
+  if (typingMessage) typingMessage.groupId = id;
   return copy;
 }
 

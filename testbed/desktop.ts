@@ -67,7 +67,7 @@ export class Desktop implements Address {
   }
 
   get running(): boolean {
-    return this.#process?.running ?? this.#client !== undefined;
+    return this.#client !== undefined && (this.#process?.running ?? true);
   }
 
   get client(): ClientApi {
@@ -90,9 +90,10 @@ export class Desktop implements Address {
     const habits = { receipts, transcripts, tap };
     const options = { ...this.#installation, ...habits, name, home: this.home, layer };
     if (run.ownProcess) {
-      this.#process = new ClientProcess(report);
-      this.#client = this.#process.api;
-      await this.#process.start({ ...options, crashBeforeCommit });
+      const child = new ClientProcess(report);
+      this.#process = child;
+      await child.start({ ...options, crashBeforeCommit });
+      this.#client = child.api;
     } else {
       const tamper: Tamper = (padded, from) => this.tamper?.(padded, from) ?? padded;
       this.#client = await Client.start(options, { report, tamper });

@@ -1,4 +1,4 @@
-import { dataMessageOf, transcriptOf, withFields } from '../content.ts';
+import { dataMessageOf, inGroup, transcriptOf, withFields } from '../content.ts';
 import type { Content, DataMessage, Pointer } from '../content.ts';
 import { loadLayer } from '../layer.ts';
 import type { Layer } from '../layer.ts';
@@ -129,8 +129,7 @@ export class Client {
   }
 
   async sendToGroup(group: Group, draft: Content): Promise<GroupOutcome> {
-    const groupV2 = { masterKey: group.masterKey, revision: 0 };
-    const { content, timestamp } = await this.#prepare(withFields(draft, { groupV2 }));
+    const { content, timestamp } = await this.#prepare(inGroup(draft, group));
     const others = group.members.filter(({ aci }) => aci !== this.#context.self.name());
     for (const member of others) this.#responder.remember(member);
     const envelope = { timestamp, groupId: group.id };

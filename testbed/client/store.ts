@@ -174,5 +174,6 @@ export class Store {
 }
 
 export function openStores(...args: ConstructorParameters<typeof Store>): Stores {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- the classes are only interfaces
   return new Store(...args);
 }

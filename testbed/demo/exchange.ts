@@ -1,11 +1,12 @@
 // Sends one message, and checks every copy of it against what libsignal really saw.
-import { contains, fields, fieldValue, formOf } from '../beneath.ts';
+import { contains, fields, formOf } from '../beneath.ts';
 import { longTextType } from '../client/client.ts';
 import { dataMessageOf, decodePadded, text } from '../content.ts';
 import type { Content, Proto } from '../content.ts';
 import type { Desktop } from '../desktop.ts';
 import { sameAddress } from '../libsignal.ts';
 import type { Address, Bytes } from '../libsignal.ts';
+import { fieldValue } from '../protobuf.ts';
 import type { Crossing } from '../tap.ts';
 import type { Testbed } from '../testbed.ts';
 import type { NamedFile } from './options.ts';
