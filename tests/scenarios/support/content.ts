@@ -33,7 +33,10 @@ const marks = [texts.unprotected, texts.unconfirmed, texts.newKey];
 
 /** Asserts that a text is shown under a mark, and returns the text. */
 export function unmark(body: string | null | undefined): string {
-  const mark = marks.find((each) => body?.startsWith(each));
-  assert.ok(body && mark, `${JSON.stringify(body)} has no mark`);
-  return body.slice(mark.length).replace(/^\n/, '');
+  const [first = '', ...rest] = body?.split('\n') ?? [];
+  assert.ok(
+    marks.some((mark) => first.startsWith(mark)),
+    `${JSON.stringify(body)} has no mark`,
+  );
+  return rest.join('\n');
 }
