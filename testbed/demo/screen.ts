@@ -17,6 +17,10 @@ function count(value: number): string {
   return value.toLocaleString('en');
 }
 
+function size(bytes: number): string {
+  return bytes < 100_000 ? `${count(bytes)} B` : `${count(Math.round(bytes / 1024))} KiB`;
+}
+
 function milliseconds(value: number): string {
   return `${value.toFixed(value < 9.95 ? 1 : 0)} ms`;
 }
@@ -31,8 +35,8 @@ function quoted(text: string, room: number): string {
 
 function describeRead({ read }: Exchanged): string {
   if (typeof read === 'string') return quoted(read, lastWidth);
-  const size = `, ${count(read.bytes.length)} bytes`;
-  return fit(read.name, lastWidth - size.length) + size;
+  const suffix = `, ${count(read.bytes.length)} bytes`;
+  return fit(read.name, lastWidth - suffix.length) + suffix;
 }
 
 function describeBeneath({ beneath: { body, frame } }: Exchanged): Cell {
@@ -53,7 +57,7 @@ export class Screen {
 
   show(how: string, message: Exchanged): void {
     const { from, to, added, wrapMs, openMs, phones } = message;
-    const cost = figures(`${count(added)} B`, milliseconds(wrapMs), milliseconds(openMs));
+    const cost = figures(size(added), milliseconds(wrapMs), milliseconds(openMs));
     const copies: Cell =
       phones === 'stock' ? ['phones: stock copies', 'yellow'] : ['phones: only a notice', 'green'];
     this.#line([`${from} → ${to}`, 'cyan'], [cost, 'reset'], [describeRead(message), 'bold']);
