@@ -16,12 +16,14 @@ add_executable(pqwrap
 # LINK_ONLY keeps the library's inner headers out of reach.
 target_link_libraries(pqwrap
   PRIVATE pqwrap_syntax $<LINK_ONLY:pqwrap_core> CLI11::CLI11 nlohmann_json::nlohmann_json)
+pqwrap_unite(pqwrap)
 pqwrap_ship(pqwrap)
 
 add_executable(pqwrap_manual_writer manual/completions.cpp manual/main.cpp manual/man_page.cpp)
 set_target_properties(pqwrap_manual_writer PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 target_compile_definitions(pqwrap_manual_writer PRIVATE PQWRAP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(pqwrap_manual_writer PRIVATE pqwrap_syntax)
+pqwrap_unite(pqwrap_manual_writer)
 
 set(manual pqwrap.1 pqwrap.bash _pqwrap pqwrap.fish)
 add_custom_command(OUTPUT ${manual} COMMAND pqwrap_manual_writer DEPENDS pqwrap_manual_writer)

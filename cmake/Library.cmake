@@ -1,6 +1,7 @@
 # pqwrap_core: every room, with its inner headers, for this project's own programs and tests.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(pqwrap_core STATIC ${core_sources})
+pqwrap_unite(pqwrap_core)
 target_include_directories(pqwrap_core PUBLIC include src)
 target_include_directories(pqwrap_core SYSTEM PRIVATE ${PQWRAP_UTF8PROC_INCLUDE_DIR})
 target_compile_definitions(pqwrap_core PRIVATE PQWRAP_VERSION="${PROJECT_VERSION}")

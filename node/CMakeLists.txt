@@ -1,6 +1,7 @@
 # The Node-API addon. It needs only headers from npm, and loads in any Node from 20 on.
 file(GLOB addon_sources CONFIGURE_DEPENDS addon/*.cpp)
 add_library(pqwrap_node MODULE ${addon_sources})
+pqwrap_unite(pqwrap_node)
 target_link_libraries(pqwrap_node PRIVATE pqwrap_core)
 target_include_directories(pqwrap_node SYSTEM PRIVATE
   ${PROJECT_SOURCE_DIR}/node_modules/node-addon-api

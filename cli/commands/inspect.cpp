@@ -22,7 +22,7 @@ Result<Inspection> inspect_next(Objects& objects) {
   }
 }
 
-std::string describe(const Recipient& recipient) {
+std::string recipient_text(const Recipient& recipient) {
   std::vector<std::string> parts;
   if (recipient.kem) parts.emplace_back(to_string(*recipient.kem));
   if (!recipient.hint.empty()) parts.push_back(concat("fingerprint ", recipient.hint, "..."));
@@ -38,7 +38,7 @@ std::vector<std::string> lines_of(const Inspection& inspection) {
                            to_string(*inspection.plaintext_size), " bytes"));
   }
   for (const Recipient& recipient : inspection.recipients) {
-    lines.push_back(concat("recipient: ", describe(recipient)));
+    lines.push_back(concat("recipient: ", recipient_text(recipient)));
   }
   if (inspection.identity) {
     lines.push_back(concat("name: ", quoted_name(*inspection.identity)));

@@ -7,7 +7,6 @@
 namespace pqwrap::addon {
 namespace {
 
-std::shared_ptr<Device> self(Call call) { return object_of<Device>(call[0]); }
 std::string name_of(Napi::Value value) { return text(value, "the name"); }
 std::string fingerprint_of(Napi::Value value) { return text(value, "the fingerprint"); }
 Policy policy_of(Napi::Value value) { return must(parse_policy(text(value, "the policy"))); }
@@ -15,56 +14,56 @@ PinOptions pin_of(Napi::Value value) { return {.another_device = flag(value, "an
 
 template <auto method>
 Napi::Value without_arguments(Call call) {
-  return reply(call.Env(), (*self(call).*method)());
+  return reply(call.Env(), (*device_of(call).*method)());
 }
 
 template <auto method>
 Napi::Value with_name(Call call) {
-  return reply(call.Env(), (*self(call).*method)(name_of(call[1])));
+  return reply(call.Env(), (*device_of(call).*method)(name_of(call[1])));
 }
 
-Napi::Value identity(Call call) { return to_js(call.Env(), self(call)->identity()); }
+Napi::Value identity(Call call) { return to_js(call.Env(), device_of(call)->identity()); }
 
 Napi::Value card(Call call) {
   std::optional<std::chrono::days> life;
   if (!is_absent(call[1])) life.emplace(count(call[1], "days"));
-  return reply(call.Env(), self(call)->card(life));
+  return reply(call.Env(), device_of(call)->card(life));
 }
 
 Napi::Value add_contact(Call call) {
   const Input card = Input::bytes_or_text(call[2], "the card");
-  return reply(call.Env(),
-               self(call)->add_contact(name_of(call[1]), text_of(card.view()), pin_of(call[3])));
+  return reply(call.Env(), device_of(call)->add_contact(name_of(call[1]), text_of(card.view()),
+                                                        pin_of(call[3])));
 }
 
 Napi::Value accept(Call call) {
   return reply(call.Env(),
-               self(call)->accept(fingerprint_of(call[1]), name_of(call[2]), pin_of(call[3])));
+               device_of(call)->accept(fingerprint_of(call[1]), name_of(call[2]), pin_of(call[3])));
 }
 
 Napi::Value rename(Call call) {
-  return reply(call.Env(), self(call)->rename(name_of(call[1]), name_of(call[2])));
+  return reply(call.Env(), device_of(call)->rename(name_of(call[1]), name_of(call[2])));
 }
 
 Napi::Value remove(Call call) {
-  return reply(call.Env(),
-               self(call)->remove(name_of(call[1]), optional_text(call[2], "the fingerprint")));
+  return reply(call.Env(), device_of(call)->remove(name_of(call[1]),
+                                                   optional_text(call[2], "the fingerprint")));
 }
 
 Napi::Value verify(Call call) {
-  return reply(call.Env(), self(call)->verify(name_of(call[1]), fingerprint_of(call[2])));
+  return reply(call.Env(), device_of(call)->verify(name_of(call[1]), fingerprint_of(call[2])));
 }
 
 Napi::Value set_policy(Call call) {
-  return reply(call.Env(), self(call)->set_policy(name_of(call[1]), policy_of(call[2])));
+  return reply(call.Env(), device_of(call)->set_policy(name_of(call[1]), policy_of(call[2])));
 }
 
 Napi::Value set_default_policy(Call call) {
-  return reply(call.Env(), self(call)->set_default_policy(policy_of(call[1])));
+  return reply(call.Env(), device_of(call)->set_default_policy(policy_of(call[1])));
 }
 
 Napi::Value set_rekey_interval(Call call) {
-  return reply(call.Env(), self(call)->set_rekey_interval(count(call[1], "the interval")));
+  return reply(call.Env(), device_of(call)->set_rekey_interval(count(call[1], "the interval")));
 }
 
 }  // namespace

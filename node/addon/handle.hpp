@@ -5,6 +5,7 @@
 #include <typeinfo>
 
 #include "barrier.hpp"
+#include "pqwrap/device.hpp"
 
 namespace pqwrap::addon {
 
@@ -23,6 +24,11 @@ template <class T>
 template <class T>
 [[nodiscard]] std::shared_ptr<T> object_of(Napi::Value handle) {
   return std::static_pointer_cast<T>(untyped_object_of(handle, typeid(T)));
+}
+
+// The first argument of every call on a device.
+[[nodiscard]] inline std::shared_ptr<Device> device_of(Call call) {
+  return object_of<Device>(call[0]);
 }
 
 // Closing twice is harmless.

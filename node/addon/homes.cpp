@@ -103,7 +103,7 @@ auto restore(Call call) {
 }
 
 auto backup(Call call) {
-  return [device = object_of<Device>(call[0]), passphrase = passphrase_of(call[1])] {
+  return [device = device_of(call), passphrase = passphrase_of(call[1])] {
     return device->backup(text_of(passphrase.view()));
   };
 }
@@ -111,7 +111,7 @@ auto backup(Call call) {
 auto set_passphrase(Call call) {
   // A forgotten argument must not take the protection off.
   if (call[1].IsUndefined()) refuse("the passphrase", "given, or null to remove it");
-  return [device = object_of<Device>(call[0]), passphrase = optional_passphrase_of(call[1])] {
+  return [device = device_of(call), passphrase = optional_passphrase_of(call[1])] {
     return device->set_passphrase(view_of(passphrase));
   };
 }

@@ -65,7 +65,7 @@ using Send = Result<Bytes> (Device::*)(std::span<const std::string>, ByteView, B
 
 template <Send method>
 Napi::Value send(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   const auto names = names_of(call[1]);
   return reply(call.Env(), (*device.*method)(names, plaintext_of(call[2]).view(),
                                              Input::context(call[3]).view()));
@@ -73,7 +73,7 @@ Napi::Value send(Call call) {
 
 template <auto method>
 Napi::Value send_stream(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   const auto names = names_of(call[1]);
   return reply(call.Env(), (*device.*method)(names, Input::context(call[2]).view()));
 }
@@ -90,7 +90,7 @@ Napi::Value seal_stream_for_cards(Call call) {
 }
 
 Napi::Value wrap_batch(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   std::vector<std::tuple<std::string, Input, Input>> owners;
   for (const Values& row : rows_of(call[1], 3)) {
     owners.emplace_back(text(row[0], "the recipient"), plaintext_of(row[1]),
@@ -105,17 +105,17 @@ Napi::Value wrap_batch(Call call) {
 }
 
 Napi::Value open(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   return reply(call.Env(), device->open(message_of(call[1]).view(), OpenArguments(call, 2).view()));
 }
 
 Napi::Value open_stream(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   return reply(call.Env(), device->open_stream(OpenArguments(call, 1).view()));
 }
 
 Napi::Value open_batch(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   std::vector<std::pair<Input, OpenArguments>> owners;
   for (const Values& row : rows_of(call[1], 5)) {
     owners.emplace_back(message_of(row[0]), OpenArguments(row, 1));
@@ -129,7 +129,7 @@ Napi::Value open_batch(Call call) {
 }
 
 Napi::Value release(Call call) {
-  const auto device = object_of<Device>(call[0]);
+  const auto device = device_of(call);
   std::vector<std::uint64_t> holds;
   for (const Napi::Value hold : elements(call[1], "the holds")) {
     if (!hold.IsNull()) holds.push_back(bigint(hold, "each hold"));

@@ -11,7 +11,6 @@
 namespace pqwrap::addon {
 namespace {
 
-std::shared_ptr<Device> self(Call call) { return object_of<Device>(call[0]); }
 Input content_of(Napi::Value value) { return Input::bytes(value, "the message"); }
 
 signal::Address address_of(Napi::Value account, Napi::Value device) {
@@ -42,33 +41,35 @@ Napi::Value report_to_js(Napi::Env env, const signal::Report& report) {
 
 Napi::Value send(Call call) {
   const Input content = content_of(call[1]);
-  return report_to_js(call.Env(), must(signal::send(*self(call), mode_of(call[6]), route_of(call),
-                                                    content.view())));
+  return report_to_js(call.Env(), must(signal::send(*device_of(call), mode_of(call[6]),
+                                                    route_of(call), content.view())));
 }
 
 Napi::Value receive(Call call) {
   const Input content = content_of(call[1]);
   const signal::ReceiveOptions options{.mode = mode_of(call[6]), .hold = flag(call[7], "hold")};
-  return report_to_js(call.Env(),
-                      must(signal::receive(*self(call), options, route_of(call), content.view())));
+  return report_to_js(
+      call.Env(), must(signal::receive(*device_of(call), options, route_of(call), content.view())));
 }
 
 Napi::Value retract(Call call) {
   const Input content = content_of(call[1]);
   const auto outcome = static_cast<signal::Outcome>(count(call[6], "the outcome"));
-  return reply(call.Env(), signal::retract(*self(call), route_of(call), content.view(), outcome));
+  return reply(call.Env(),
+               signal::retract(*device_of(call), route_of(call), content.view(), outcome));
 }
 
 Napi::Value send_by_sender_key(Call call) {
   const Input content = content_of(call[1]);
-  return report_to_js(call.Env(), must(signal::send_by_sender_key(*self(call), content.view())));
+  return report_to_js(call.Env(),
+                      must(signal::send_by_sender_key(*device_of(call), content.view())));
 }
 
 Napi::Value receive_by_sender_key(Call call) {
   const Input content = content_of(call[1]);
   const signal::Address sender = address_of(call[2], call[3]);
-  return report_to_js(call.Env(),
-                      must(signal::receive_by_sender_key(*self(call), sender, content.view())));
+  return report_to_js(
+      call.Env(), must(signal::receive_by_sender_key(*device_of(call), sender, content.view())));
 }
 
 Napi::Value note_recipients(Call call) {
@@ -77,7 +78,7 @@ Napi::Value note_recipients(Call call) {
     accounts.push_back(text(account, "an address's name"));
   }
   const Input group = Input::bytes(call[1], "the group id");
-  return reply(call.Env(), signal::note_recipients(*self(call), group.view(), accounts));
+  return reply(call.Env(), signal::note_recipients(*device_of(call), group.view(), accounts));
 }
 
 Napi::Value texts(Call call) {

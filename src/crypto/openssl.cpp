@@ -12,8 +12,10 @@ namespace {
 OSSL_LIB_CTX* start_library() {
 #ifdef PQWRAP_PRIVATE_OPENSSL
   // A static copy would read openssl.cnf from the path where it was built. Its clean-up at exit
-  // would race with a host's threads.
-  check(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr));
+  // would race with a host's threads. The tables of legacy names only slow the start.
+  check(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT |
+                                OPENSSL_INIT_NO_ADD_ALL_CIPHERS | OPENSSL_INIT_NO_ADD_ALL_DIGESTS,
+                            nullptr));
 #endif
   OSSL_LIB_CTX* context = check(OSSL_LIB_CTX_new());
   check(OSSL_PROVIDER_load(context, "default"));

@@ -13,7 +13,6 @@ using crypto::SecretBytes;
 
 // Random nonces under one key would wear out after 2^32 writes. So each write has its own key.
 constexpr std::size_t salt_size = 24;
-constexpr crypto::Nonce only_nonce{};
 constexpr std::size_t overhead = salt_size + crypto::tag_size;
 
 Result<Entry> parse(ByteView plaintext) {

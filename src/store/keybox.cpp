@@ -12,7 +12,6 @@ constexpr std::uint8_t bare = 0;
 constexpr std::uint8_t under_passphrase = 1;
 constexpr std::size_t wrapped_size = StoreKey::size + crypto::tag_size;
 constexpr auto label = crypto::label("store key");
-constexpr crypto::Nonce only_nonce{};  // Each salt gives a key that wraps once.
 
 // Tells damage from a wrong passphrase.
 constexpr std::size_t checksum_size = 8;
@@ -23,7 +22,7 @@ struct Parsed {
   ByteView key;  // Wrapped, if there is a passphrase.
 };
 
-Result<Parsed> parse(ByteView box) {
+Result<Parsed> parse_box(ByteView box) {
   wire::Reader reader(box, "its key");
   Parsed parsed;
   const std::uint8_t protection = TRY(reader.u8());
@@ -72,7 +71,7 @@ Result<BoxedKey> new_key(Passphrase passphrase) {
 }
 
 Result<BoxedKey> unbox(crypto::SecretBytes box, Passphrase passphrase) {
-  const Result<Parsed> parsed = parse(box);
+  const Result<Parsed> parsed = parse_box(box);
   if (!parsed) return damaged(parsed.error().message);
   StoreKey key = TRY(unwrap(*parsed, passphrase));
   return BoxedKey{.key = std::move(key), .box = std::move(box)};

@@ -1,9 +1,13 @@
 // The store key, as the home keeps it: under a passphrase, or bare.
 #pragma once
 
+#include "crypto/aead.hpp"
 #include "store/store.hpp"
 
 namespace pqwrap::store {
+
+// In the store each salt gives a key that encrypts once.
+inline constexpr crypto::Nonce only_nonce{};
 
 using StoreKey = crypto::Secret<struct StoreRole>;
 

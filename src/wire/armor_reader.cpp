@@ -6,6 +6,7 @@
 #include "base/limits.hpp"
 #include "pqwrap/armor.hpp"
 #include "wire/armor_digits.hpp"
+#include "wire/narrower.hpp"
 #include "wire/writer.hpp"
 
 namespace pqwrap {
@@ -39,36 +40,6 @@ constexpr std::size_t longest_marker = markers.front().letters.size();
 constexpr std::size_t shortest_marker = markers.back().letters.size();
 // What may yet turn out to be a short last group, the check and a marker.
 constexpr std::size_t undecided_digits = (2 * armor_group_digits) + longest_marker;
-
-// Turns UTF-8 or UTF-16, told apart by the first two bytes, into bytes whose ASCII is the text's.
-class Narrower {
- public:
-  std::string narrow(std::string_view text) {
-    std::string bytes = std::exchange(odd_byte_, {}).append(text);
-    if (!encoding_ && bytes.size() >= 2) encoding_ = encoding_of(bytes);
-    if (encoding_ == Encoding::narrow) return bytes;
-
-    const std::size_t high = encoding_ == Encoding::big_endian ? 0 : 1;
-    std::string narrowed;
-    for (std::size_t unit = 0; unit + 1 < bytes.size(); unit += 2) {
-      narrowed += bytes[unit + high] == '\0' ? bytes[unit + 1 - high] : ' ';
-    }
-    if (bytes.size() % 2 == 1) odd_byte_ = bytes.back();
-    return narrowed;
-  }
-
- private:
-  enum class Encoding : std::uint8_t { narrow, little_endian, big_endian };
-
-  static Encoding encoding_of(std::string_view start) {
-    if (start.starts_with("\xfe\xff") || start[0] == '\0') return Encoding::big_endian;
-    if (start.starts_with("\xff\xfe") || start[1] == '\0') return Encoding::little_endian;
-    return Encoding::narrow;
-  }
-
-  std::optional<Encoding> encoding_;
-  std::string odd_byte_;
-};
 
 }  // namespace
 
@@ -170,7 +141,7 @@ class Dearmorer::State {
     streaming_ = false;
   }
 
-  Narrower narrower_;
+  wire::Narrower narrower_;
   bool after_backslash_ = false;
   std::string_view subject_;  // Empty between objects.
   std::string digits_;        // Since the last marker, less those released.
