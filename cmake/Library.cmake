@@ -7,6 +7,8 @@ target_include_directories(pqwrap_core SYSTEM PRIVATE ${PQWRAP_UTF8PROC_INCLUDE_
 target_compile_definitions(pqwrap_core PRIVATE PQWRAP_VERSION="${PROJECT_VERSION}")
 target_compile_options(pqwrap_core
   PUBLIC -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+# GCC takes the inactive half of a std::expected for uninitialised.
+target_compile_options(pqwrap_core PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 set(core_libraries OpenSSL::Crypto ${pqwrap_sqlite} ${PQWRAP_UTF8PROC} -pthread)
 target_link_libraries(pqwrap_core PUBLIC ${core_libraries})
 

@@ -19,6 +19,7 @@ endfunction()
 # pqwrap_add_test(NAME SOURCE...) makes the GoogleTest program NAME_test, which CTest knows as NAME.
 function(pqwrap_add_test name)
   add_executable(${name}_test ${ARGN})
+  pqwrap_unite(${name}_test)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   # Optimising a test costs more time than it saves.
   target_compile_options(${name}_test PRIVATE -O0)

@@ -55,8 +55,11 @@ class Simulation {
 
   std::size_t below(std::size_t bound) { return dice_() % bound; }
   bool chance(std::size_t percent) { return below(100) < percent; }
-  static void require(bool condition, const std::string& failure) {
-    if (!condition) throw std::runtime_error(failure);
+  void require(bool condition, const std::string& failure) const {
+    if (!condition) throw std::runtime_error(failure + ", after:\n" + trace_);
+  }
+  void trace(std::size_t side, const std::string& event) {
+    trace_ += sides_[side].name() + " " + event + "\n";
   }
 
   void act() {
@@ -69,6 +72,7 @@ class Simulation {
     } else if (roll < 91) {
       keep_silent();
     } else if (roll < 95) {
+      trace(side, "saves " + std::to_string(snapshots_[side].size()));
       snapshots_[side].push_back(sides_[side].snapshot());
     } else if (damages_state_) {
       damage(side);
@@ -87,11 +91,15 @@ class Simulation {
     damaged_ = true;
     opened_[side].clear();
     if (chance(25)) {
+      trace(side, "loses all sessions");
       sides_[side].lose_sessions();
     } else if (chance(15)) {
+      trace(side, "resets");
       must(sides_[side]->reset(sides_[1 - side].name()));
     } else {
-      sides_[side].restart(snapshots_[side][below(snapshots_[side].size())]);
+      const std::size_t saved = below(snapshots_[side].size());
+      trace(side, "goes back to " + std::to_string(saved));
+      sides_[side].restart(snapshots_[side][saved]);
       // As in a virtual machine, whose generator goes back too.
       if (chance(30))
         sides_[side].use_random(seeded_random(dice_() % 2 + (side << 40U) + (1ULL << 50U)));
@@ -120,6 +128,16 @@ class Simulation {
     require(nonces_.try_emplace(place, bytes).first->second == bytes,
             "a key and nonce were used twice");
     last_session_[side] = header.session;
+
+    std::string event = "sends " + std::to_string(sent_) + " in " +
+                        wire::hex(header.session).substr(0, 4) + " at " +
+                        std::to_string(header.position.epoch.number) + "." +
+                        std::to_string(header.position.counter);
+    for (const session::Rider& rider : message.riders) {
+      event += " +" + std::to_string(std::to_underlying(rider.kind)) + ":" +
+               wire::hex(rider.session).substr(0, 4);
+    }
+    trace(side, event);
   }
 
   void carry() {
@@ -133,6 +151,7 @@ class Simulation {
 
   bool deliver(const Packet& packet) {
     const Result<Opened> opened = sides_[packet.to]->open(packet.message);
+    trace(packet.to, "gets " + packet.text + ": " + std::string(outcome(opened)));
     if (opened) {
       require(text_of(opened->plaintext) == packet.text, "the wrong plaintext arrived");
       require(opened_[packet.to].insert(packet.message).second, "a message opened twice");
@@ -181,6 +200,7 @@ class Simulation {
   std::array<std::vector<Snapshot>, 2> snapshots_;
   std::vector<Packet> network_;
 
+  std::string trace_;
   std::size_t sent_ = 0;
   std::size_t waited_ = 0;
   bool damaged_ = false;
