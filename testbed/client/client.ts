@@ -6,7 +6,7 @@ import { loadLibsignal } from '../libsignal.ts';
 import type { Bytes } from '../libsignal.ts';
 import { Tap } from '../tap.ts';
 import { Attachments } from './attachments.ts';
-import { fetchJson, fromBase64, localNet, quietListener } from './connection.ts';
+import { fetchJson, fromBase64, keepAlive, localNet, quietListener } from './connection.ts';
 import type { AnonymousChat, Chat, Context } from './context.ts';
 import { Database } from './database.ts';
 import { GroupSender } from './group-sender.ts';
@@ -91,6 +91,7 @@ export class Client {
   readonly #receiver: Receiver;
   readonly #responder: Responder;
   readonly #attachments: Attachments;
+  readonly #keepAlive: NodeJS.Timeout;
 
   static async start(options: ClientOptions, hooks: Hooks): Promise<Client> {
     const layer = await startLayer(options, hooks);
@@ -109,6 +110,7 @@ export class Client {
     this.#receiver = new Receiver(context);
     this.#responder = new Responder(context, this.#outbound, options.receipts);
     this.#attachments = new Attachments(context);
+    this.#keepAlive = keepAlive([context.chat, context.anonymousChat]);
     const { database } = context;
     inbound.start({ database, receiver: this.#receiver, responder: this.#responder });
   }
@@ -182,6 +184,7 @@ export class Client {
 
   async stop(): Promise<void> {
     const { chat, anonymousChat, database } = this.#context;
+    clearInterval(this.#keepAlive);
     await this.#inbound.stop();
     await Promise.all([chat.disconnect(), anonymousChat.disconnect()]);
     await database.close();

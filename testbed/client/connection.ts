@@ -75,6 +75,14 @@ export async function fetchJson<Reply>(
   return JSON.parse(Buffer.from(body).toString()) as Reply;
 }
 
+/** libsignal hangs up after 45 s of silence, and the mock server sends nothing unasked. */
+export function keepAlive(chats: Signal.Net.ChatConnection[]): NodeJS.Timeout {
+  const ask = (chat: Signal.Net.ChatConnection) =>
+    fetchJson(chat, { verb: 'GET', path: '/v1/keepalive' });
+  // A connection that has failed says so by itself.
+  return setInterval(() => void Promise.allSettled(chats.map(ask)), 15_000).unref();
+}
+
 /** Gets a file from the server's CDN or, given a body, posts one. */
 export async function fetchCdn(
   { port, certificateAuthority: ca }: Endpoint,
