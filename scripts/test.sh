@@ -70,7 +70,7 @@ measure_coverage() {
   test_instrumented coverage
   mkdir -p "$folder/report"
   "$gcovr" --root "$root" --filter "$root/src/" --gcov-executable gcov -j "$PQWRAP_JOBS" \
-    --gcov-ignore-parse-errors all --merge-lines --fail-under-line 90 \
+    --gcov-ignore-parse-errors all --fail-under-line 90 \
     --txt - --html-details "$folder/report/index.html" "$folder"
 }
 

@@ -2,4 +2,4 @@
 channels:
   - conda-forge
 dependencies:
-  - gcovr=8
+  - gcovr=8.3
