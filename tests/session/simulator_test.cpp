@@ -23,6 +23,7 @@ class Simulation {
   explicit Simulation(std::uint64_t seed)
       : dice_(seed),
         damages_state_(seed % 2 == 1),
+        damages_both_(seed % 8 == 7),
         sides_{make_side("alice", 2 * seed), make_side("bob", (2 * seed) + 1)} {
     for (std::size_t side = 0; side < 2; ++side) {
       sides_[side].add(sides_[1 - side]);
@@ -38,12 +39,14 @@ class Simulation {
       send(1);
     }
     for (int step = 0; step < 60; ++step) act();
-    // What is still under way arrives before the recovery, or long after it.
+    // What is still under way arrives before the recovery, or long after it. Then it may revive a
+    // session that one side has lost, which takes a second recovery.
     if (chance(50)) drain();
     recover();
-    drain();
-    for (int trip = 0; trip < 3; ++trip)
-      require(round_trip(0), "a message was lost after the recovery");
+    if (!network_.empty()) {
+      drain();
+      recover();
+    }
     require(last_session_[0] == last_session_[1], "the sides did not settle on one session");
   }
 
@@ -75,7 +78,7 @@ class Simulation {
       trace(side, "saves " + std::to_string(snapshots_[side].size()));
       snapshots_[side].push_back(sides_[side].snapshot());
     } else if (damages_state_) {
-      damage(side);
+      damage(damages_both_ ? side : 0);
     }
   }
 
@@ -187,14 +190,26 @@ class Simulation {
     return arrived;
   }
 
+  // A rollback may stay hidden for a while, behind the keys of lost messages. So the three round
+  // trips count from the first that fails, and five in a row must then succeed.
   void recover() {
     const std::size_t first = below(2);
-    for (int trip = 0; trip < 3; ++trip) round_trip(first);
-    require(round_trip(first), "three round trips did not repair the session");
+    int since_failure = 0;
+    for (int in_a_row = 0; in_a_row < 5;) {
+      const bool arrived = round_trip(first);
+      in_a_row = arrived ? in_a_row + 1 : 0;
+      if (!arrived || since_failure > 0) ++since_failure;
+      if (arrived || since_failure <= 3) continue;
+      require(std::exchange(damages_both_, false), "three round trips did not repair the session");
+      // With no session known to both, neither can tell who is writing.
+      must(sides_[first]->reset(sides_[1 - first].name()));
+      since_failure = 0;
+    }
   }
 
   std::mt19937_64 dice_;
   bool damages_state_;
+  bool damages_both_;
   std::shared_ptr<Clocks> clocks_ = std::make_shared<Clocks>();
   std::array<Party, 2> sides_;
   std::array<std::vector<Snapshot>, 2> snapshots_;
