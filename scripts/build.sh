@@ -82,4 +82,5 @@ build_product() {
 build_benchmarks() {
   use_toolchain
   exclusively compile_with_node pqwrap bench/all
+  use_age
 }

@@ -110,6 +110,16 @@ use_clang() {
   clang_bin=$prefix/bin
 }
 
+# Puts an age with post-quantum recipients on the PATH, if it can. The benchmarks run without one.
+use_age() {
+  age-keygen -pq &>/dev/null && return
+  local prefix
+  prefix=$(environment_path bench)
+  exclusively make_environment "$prefix" "$root/scripts/environments/bench.yml" \
+    'age 1.3 is missing' || return 0
+  PATH=$prefix/bin:$PATH
+}
+
 install_node_modules() {
   # A link is someone's own arrangement. Under `npm install`, npm has just filled the folder.
   [[ -L node_modules || (${npm_lifecycle_event-} == prepare && -d node_modules/typescript) ]] && return

@@ -1,0 +1,58 @@
+// The ratios that pqwrap is held to. Both sides of each come from one interleaved race.
+import type { Run } from '../run.ts';
+import { sum } from '../stats.ts';
+import { absent, figure, medianOf, seriesOf } from './model.ts';
+import type { Section } from './model.ts';
+
+const comparisons = {
+  'at most': (value: number, limit: number) => value <= limit,
+  'at least': (value: number, limit: number) => value >= limit,
+  over: (value: number, limit: number) => value > limit,
+};
+
+type Target = [work: string, value: number, bound: keyof typeof comparisons, limit: number];
+
+function targetsOf(run: Run): Target[] {
+  const at = (name: string) => medianOf(run, name);
+  const ratio = (top: string, bottom: string) => at(top) / at(bottom);
+  // The small side is ten separate homes, so its total is ten times one home's.
+  const tenfold = (what: string) =>
+    (10 * sum(seriesOf(run, `scale/${what}/large`))) / sum(seriesOf(run, `scale/${what}/small`));
+  const command = (top: string, bottom: string) => ratio(`commands/${top}`, `commands/${bottom}`);
+  const bulk = at('bulk/floor') / (at('bulk/stream') - at('bulk/kem'));
+  const file = `${figure(run.plan.fileMiB)} MiB file`;
+  const crowd = `${figure(10 * run.plan.scale)} contacts`;
+  // prettier-ignore
+  return [
+    ['seal in C++: time / bare OpenSSL', ratio('cpp/seal', 'cpp/seal-floor'), 'at most', 1.25],
+    ['seal from Node: speed / @noble', ratio('node/noble', 'node/seal'), 'at least', 3],
+    ["seal from Node: speed / Node's built-in", ratio('node/built-in', 'node/seal'), 'over', 1],
+    ["wrap from Node: speed / @noble's seal", ratio('node/noble', 'node/wrap'), 'at least', 15],
+    ['wrap, durable: time / bare cryptography and commits', ratio('durable/wrap', 'durable/floor'), 'at most', 1.5],
+    ['libsignal with the layer: time / stock', ratio('libsignal/session', 'libsignal/stock'), 'at most', 1.1],
+    ['2 MiB in C++, less the KEM: speed / bare AES-256-GCM', bulk, 'at least', 0.9],
+    ['2 MiB from Node: speed / @noble', ratio('node-bulk/noble', 'node-bulk/seal'), 'at least', 25],
+    [`${file}: speed / age`, command('file/age/both', 'file/seal/both'), 'over', 1],
+    [`${file}: peak MiB`, at('commands/file/seal/mib'), 'at most', 32],
+    ['pqwrap wrap, whole process: time / age', command('short/wrap/send', 'short/age/send'), 'at most', 3],
+    ['Ten times the messages: time', tenfold('messages'), 'at most', 11],
+    ['Ten times the contacts: time to add them', tenfold('contacts'), 'at most', 11],
+    ['Ten times the bytes: time', command('file/seal/both', 'tenth/seal/both'), 'at most', 11],
+    ['Ten times the bytes: more MiB', at('commands/file/seal/mib') - at('commands/tenth/seal/mib'), 'at most', 1],
+    [`A message with ${crowd}: time / with 10`, ratio('scale/crowd/many', 'scale/crowd/few'), 'at most', 1.5],
+  ];
+}
+
+export function targetsSection(run: Run): Section {
+  return {
+    id: 'targets',
+    title: 'Targets',
+    note: 'From the medians of this run, for sending plus receiving.',
+    head: ['Work', 'Measured', 'Target', 'Verdict'],
+    rows: targetsOf(run).map(([work, value, bound, limit]) => {
+      const target = `${bound} ${limit}`;
+      if (Number.isNaN(value)) return [work, absent, target, 'not measured'];
+      return [work, value.toFixed(2), target, comparisons[bound](value, limit) ? 'met' : 'MISSED'];
+    }),
+  };
+}
