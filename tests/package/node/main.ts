@@ -1,4 +1,5 @@
 // Someone else's program: it sends one wrapped message through libsignal, with an installed pqwrap.
+/* eslint-disable @typescript-eslint/no-unsafe-class-instance-assignment -- libsignal asks only for the methods */
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import * as stock from '@signalapp/libsignal-client';
