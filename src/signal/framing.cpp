@@ -15,8 +15,6 @@ constexpr std::uint32_t frame_field = 0x7071;
 constexpr std::uint32_t card_field = 0x7072;
 constexpr std::uint32_t handshake_field = 0x7073;
 
-constexpr std::uint8_t require_flag = 1;
-
 Bytes pad_by(Bytes content, std::size_t padding) {
   const std::size_t size = content.size();
   content.resize(size + padding);
@@ -80,7 +78,7 @@ crypto::SecretBytes encode_payload(const Payload& payload) {
   crypto::SecretBytes plaintext;
   plaintext.reserve(payload.original.content.size() + 16);
   wire::Writer(plaintext)
-      .u8(payload.statement.require ? require_flag : 0)
+      .u8(static_cast<std::uint8_t>(payload.statement.stance))
       .u64(payload.statement.stamp)
       .varint(payload.original.padding)
       .bytes(payload.original.content);
@@ -89,11 +87,11 @@ crypto::SecretBytes encode_payload(const Payload& payload) {
 
 Result<Payload> decode_payload(ByteView plaintext) {
   wire::Reader reader(plaintext, "the frame");
-  const std::uint8_t flags = TRY(reader.u8());
-  if (flags > require_flag) {
+  const Stance stance{TRY(reader.u8())};
+  if (stance > Stance::automatic) {
     return reader.reject("comes from a newer pqwrap", Errc::unsupported_version);
   }
-  const Statement statement{.require = flags == require_flag, .stamp = TRY(reader.u64())};
+  const Statement statement{.stance = stance, .stamp = TRY(reader.u64())};
   const std::uint32_t padding = TRY(reader.varint());
   if (padding > limits::signal_content) return reader.reject("asks for too much padding");
   return Payload{.statement = statement,

@@ -37,9 +37,13 @@ struct Split {
 // Malformed Content has no additions.
 [[nodiscard]] Split split_additions(ByteView content);
 
+// The sender's policy for the Content's conversation. A sender that cannot tell the conversation
+// says nothing, since a newer receiver may be able to, and would take `automatic` as a lifting.
+enum class Stance : std::uint8_t { silent = 0, require = 1, automatic = 2 };
+
 // What a frame says beside the Content.
 struct Statement {
-  bool require = false;     // In the Content's conversation.
+  Stance stance = Stance::silent;
   std::uint64_t stamp = 0;  // Rises with each frame, so that a delayed one is known as older.
 };
 

@@ -98,7 +98,8 @@ class Receiver {
 
   // Text that we showed without recording its sender's `require` could be quoted in a stock reply.
   Result<bool> can_keep_promise() {
-    const bool asked = arrival_.statement().require && scope_.place() != Place::unnamed;
+    const bool asked =
+        arrival_.statement().stance == Stance::require && scope_.place() != Place::unnamed;
     if (!asked || !is_private(content_.kind)) return true;
     return is_recorded(scope_.conversation()) && TRY(scope_.required());
   }

@@ -85,17 +85,17 @@ Result<> Scope::save() {
   return {};
 }
 
-Result<bool> Scope::tells_require() {
-  if (place_ == Place::unnamed) return false;
+Result<Stance> Scope::stance() {
+  if (place_ == Place::unnamed) return Stance::silent;
   const Policy fallback = TRY(device::load_settings(*transaction_)).default_policy;
-  if (conversation().policy.value_or(fallback) == Policy::require) return true;
-  if (!is_own_) return false;
+  if (conversation().policy.value_or(fallback) == Policy::require) return Stance::require;
+  if (!is_own_) return Stance::automatic;
   // Not those of our own devices, which would then keep each other bound for ever.
   ContactRecord theirs{.signal = {.demands = conversation().signal.demands}};
   std::erase_if(theirs.signal.demands, [&](const Demand& demand) {
     return std::ranges::contains(contact_.devices, demand.by);
   });
-  return device::is_bound(*transaction_, theirs);
+  return TRY(device::is_bound(*transaction_, theirs)) ? Stance::require : Stance::automatic;
 }
 
 Result<bool> Scope::required() {
@@ -127,10 +127,10 @@ Result<bool> Scope::any_required(bool groups_only, bool with_contact) const {
 }
 
 void Scope::hear(const Fingerprint& from, Statement statement, bool reliable) {
-  if (place_ == Place::unnamed) return;
+  if (place_ == Place::unnamed || statement.stance == Stance::silent) return;
   std::vector<Demand>& demands = conversation().signal.demands;
   const auto demand = std::ranges::find(demands, from, &Demand::by);
-  if (!statement.require) {
+  if (statement.stance == Stance::automatic) {
     const bool lifts = reliable && demand != demands.end() && statement.stamp > demand->stamp;
     if (lifts) demands.erase(demand);
     return;

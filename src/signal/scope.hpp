@@ -37,8 +37,8 @@ class Scope {
   // If the content names none, the contact's.
   [[nodiscard]] ContactRecord& conversation() { return other_ ? *other_ : contact_; }
 
-  // Whether a frame says `require`: our own policy does or, to our own devices, a peer's as well.
-  [[nodiscard]] Result<bool> tells_require();
+  // What a frame says: our own policy or, to our own devices, a peer's `require` as well.
+  [[nodiscard]] Result<Stance> stance();
   // Whether any policy that binds us is `require`. If unnamed: in any conversation that it could
   // be.
   [[nodiscard]] Result<bool> required();

@@ -99,9 +99,8 @@ class Sender {
     Transaction& transaction = scope_.transaction();
     std::uint64_t& stamp = scope_.endpoint().last_stamp;
     stamp = std::max(stamp + 1, first_stamp_at(transaction.now()));
-    const crypto::SecretBytes plaintext =
-        encode_payload({.statement = {.require = TRY(scope_.tells_require()), .stamp = stamp},
-                        .original = original_});
+    const crypto::SecretBytes plaintext = encode_payload(
+        {.statement = {.stance = TRY(scope_.stance()), .stamp = stamp}, .original = original_});
     const auto binding =
         TRY(sealing::Binding::for_message(context_for(route_.local, route_.remote)));
     const Peer& peer = placed_.peer.value();

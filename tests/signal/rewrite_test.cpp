@@ -123,9 +123,11 @@ TEST(Framing, HasTheDocumentedBytes) {
   const Bytes one{1};
   EXPECT_EQ(wire::hex(with_additions({}, {.frame = one, .card = one, .handshake = one})),
             "8a870e010192870e01019a870e0101");
-  const Payload payload{.statement = {.require = true, .stamp = 2},
+  const Payload payload{.statement = {.stance = Stance::require, .stamp = 2},
                         .original = {.content = one, .padding = 3}};
   EXPECT_EQ(wire::hex(encode_payload(payload)), "0100000000000000020301");
+  EXPECT_EQ(must(decode_payload(Bytes(10, 0))).statement.stance, Stance::silent);
+  EXPECT_EQ(must(decode_payload(Bytes(10, 2))).statement.stance, Stance::automatic);
 }
 
 TEST(Framing, SplitsOffOnlyItsOwnFields) {
@@ -141,7 +143,7 @@ TEST(Framing, SplitsOffOnlyItsOwnFields) {
 
 TEST(Framing, RefusesABadPayload) {
   EXPECT_EQ(outcome(decode_payload(Bytes(5, 0))), "truncated");
-  EXPECT_EQ(outcome(decode_payload(Bytes(10, 2))), "unsupported_version");
+  EXPECT_EQ(outcome(decode_payload(Bytes(10, 3))), "unsupported_version");
   EXPECT_EQ(outcome(decode_payload(Bytes(9, 0) + Bytes{0xFF, 0xFF, 0x7F})), "malformed");
 }
 

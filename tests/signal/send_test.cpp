@@ -147,6 +147,25 @@ TEST_F(Friends, AnUnconfirmedFrameBindsButNeverLifts) {
   EXPECT_TRUE(bob.contact("alice").peer_requires);
 }
 
+TEST_F(Friends, ASenderThatCannotTellTheConversationLiftsNothing) {
+  alice.require("bob");
+  alice.tell(bob, say());
+  const Bytes context = context_for(alice.address, bob.address);
+  const Bytes sent = alice.send_to(bob, new_kind()).bytes();
+  const Opened opened =
+      must(bob.device.open(split_additions(sent).additions.frame, {.context = context}));
+
+  // As a receiver would read it that knows the new kind, and so its conversation.
+  const Bytes known = say();
+  const auto plaintext =
+      encode_payload({.statement = must(decode_payload(opened.plaintext)).statement,
+                      .original = {.content = known}});
+  const Bytes frame = must(alice.device.wrap("bob", plaintext, context));
+  EXPECT_EQ(bob.take_stock(alice.address, with_additions(say(), {.frame = frame})).outcome,
+            Outcome::wrapped);
+  EXPECT_TRUE(bob.contact("alice").peer_requires);
+}
+
 TEST_F(Friends, AForgedDemandCannotBeDatedOutOfReach) {
   Client forger("Alice", alice_id);
   forger.mode = Mode::seal;
@@ -165,7 +184,7 @@ TEST_F(Friends, AForgedDemandCannotBeDatedOutOfReach) {
 
 TEST_F(Friends, AnotherAccountCannotSpeakOfOurConversations) {
   // The layer would not say this of a sync message to another account, so it is put in by hand.
-  const auto plaintext = encode_payload({.statement = {.require = true, .stamp = 1},
+  const auto plaintext = encode_payload({.statement = {.stance = Stance::require, .stamp = 1},
                                          .original = {.content = transcript(carol_id, body())}});
   const Bytes frame =
       must(alice.device.wrap("bob", plaintext, context_for(alice.address, bob.address)));
