@@ -3,6 +3,7 @@
 #include "device/core.hpp"
 #include "device/input.hpp"
 #include "seal/body.hpp"
+#include "store/schema.hpp"
 #include "wire/type.hpp"
 
 namespace pqwrap::device {
@@ -88,6 +89,7 @@ SecretBytes pack_records(std::vector<Record> records) {
   std::ranges::sort(records, comes_before);
   SecretBytes plaintext;
   wire::Writer writer(plaintext);
+  writer.u8(store::schema::version);
   for (const Record& record : records) {
     writer.u8(std::to_underlying(record.table)).sized(record.key).sized(record.value);
   }
@@ -96,6 +98,9 @@ SecretBytes pack_records(std::vector<Record> records) {
 
 Result<std::vector<Record>> unpack_records(ByteView plaintext) {
   wire::Reader reader(plaintext, "the backup");
+  if (TRY(reader.u8()) != store::schema::version) {
+    return fail(Errc::unsupported_version, "a newer pqwrap made the backup", "upgrade");
+  }
   std::vector<Record> records;
   while (reader.remaining() > 0) {
     const std::uint8_t number = TRY(reader.u8());

@@ -33,7 +33,6 @@ Result<Chain::Link> Chain::covering(const Place& place) {
   return link;
 }
 
-// A record keeps its slot until it outgrows it.
 Result<> Chain::save(const Link& link) {
   const Bytes content = cipher_->seal(link.slot.place, link.entry, link.slot.content.size());
   if (content.size() == link.slot.content.size()) return slots_.overwrite(link.slot, content);

@@ -14,6 +14,7 @@ using crypto::SecretBytes;
 // Random nonces under one key would wear out after 2^32 writes. So each write has its own key.
 constexpr std::size_t salt_size = 24;
 constexpr std::size_t overhead = salt_size + crypto::tag_size;
+constexpr std::size_t large_slot = 8192;
 
 Result<Entry> parse(ByteView plaintext) {
   wire::Reader reader(plaintext, "a record");
@@ -36,10 +37,13 @@ Place Cipher::place_of(Table table, ByteView key) const {
   return place;
 }
 
-Bytes Cipher::seal(const Place& place, const Entry& entry, std::size_t least_size) const {
+Bytes Cipher::seal(const Place& place, const Entry& entry, std::size_t old_size) const {
   SecretBytes plaintext;
   wire::Writer(plaintext).bytes(entry.next).sized(entry.key).sized(entry.value);
-  Bytes content(std::max(least_size, Slots::size_for(plaintext.size() + overhead)));
+  const std::size_t needed = Slots::size_for(plaintext.size() + overhead);
+  // Else a record that was once huge would cost that much at every write.
+  const bool far_too_large = old_size > large_slot && old_size > 4 * needed;
+  Bytes content(far_too_large ? needed : std::max(old_size, needed));
   const Bytes padding(content.size() - overhead - plaintext.size());
   const auto salt = std::span(content).first(salt_size);
   crypto::fill_random(salt);

@@ -18,9 +18,8 @@ class Cipher {
   explicit Cipher(const StoreKey& key);
 
   [[nodiscard]] Place place_of(Table table, ByteView key) const;
-  // Padded to the size of a slot, and to at least `least_size`.
-  [[nodiscard]] Bytes seal(const Place& place, const Entry& entry,
-                           std::size_t least_size = 0) const;
+  // Padded to the size of a slot, which stays `old_size` where that will do.
+  [[nodiscard]] Bytes seal(const Place& place, const Entry& entry, std::size_t old_size = 0) const;
   [[nodiscard]] Result<Entry> open(const Place& place, ByteView content) const;
 
  private:

@@ -7,7 +7,6 @@ namespace pqwrap::store::schema {
 namespace {
 
 constexpr std::int64_t application_id = 0x70717772;  // "pqwr"
-constexpr std::int64_t version = 1;
 
 constexpr const char* tables = R"(
   CREATE TABLE keybox (content BLOB);

@@ -6,6 +6,8 @@
 
 namespace pqwrap::store::schema {
 
+// It covers the tables and their records too, and so backups carry it.
+inline constexpr std::uint8_t version = 1;
 inline constexpr std::size_t page_size = 4096;
 
 // Makes an empty file a whole database, with these records, and syncs it.

@@ -84,7 +84,7 @@ TEST_F(Backup, ThatIsUnfitLeavesTheHomeAlone) {
   EXPECT_EQ(replace_with(backup), "authentication_failed");
   EXPECT_EQ(replace_with(bytes_of(must(bob.card()))), "wrong_kind");
   EXPECT_EQ(replace_with(bytes_of("a shopping list")), "malformed");
-  EXPECT_EQ(replace_with(must(device::seal_backup({}, secret))), "malformed");
+  EXPECT_EQ(replace_with(must(device::seal_backup(Bytes{1}, secret))), "malformed");
   EXPECT_TRUE(read_folder(home) == before);
 }
 
@@ -101,9 +101,9 @@ TEST_F(Backup, IsAsDocumented) {
   Bytes plaintext;
   must(reader.update(std::span(backup).subspan(29), plaintext));
   must(reader.finish(plaintext));
-  // The identity's table, an empty key, then 68 bytes: the KEM, the seed and the name.
-  EXPECT_EQ(plaintext.size(), 71);
-  EXPECT_EQ(wire::hex(std::span(plaintext).first(4)), "01004401");
+  // The schema, the identity's table, an empty key, then 68 bytes: the KEM, the seed and the name.
+  EXPECT_EQ(plaintext.size(), 72);
+  EXPECT_EQ(wire::hex(std::span(plaintext).first(5)), "0101004401");
   EXPECT_TRUE(text_of(plaintext).ends_with("\2Al"));
 }
 
@@ -121,7 +121,11 @@ TEST(BackupHeader, IsCheckedBeforeAnyWork) {
 }
 
 TEST(BackupRecords, HaveOneEncodingAndNoSessions) {
-  const auto unpack = [](const Bytes& bytes) { return outcome(device::unpack_records(bytes)); };
+  const auto unpack = [](Bytes bytes, std::uint8_t schema = 1) {
+    bytes.insert(bytes.begin(), schema);
+    return outcome(device::unpack_records(bytes));
+  };
+  EXPECT_EQ(unpack({1, 0, 0}, 2), "unsupported_version");
   EXPECT_EQ(unpack({1, 0, 0, 1, 1, 'a', 1, 'b', 63, 0, 0}), "ok");
   EXPECT_EQ(unpack({64, 0, 0}), "malformed");
   EXPECT_EQ(unpack({2, 0, 0, 1, 0, 0}), "malformed");
