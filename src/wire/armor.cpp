@@ -85,8 +85,14 @@ Result<> Armorer::finish(Bytes& out) {
 }
 
 bool is_binary(ByteView start) {
-  // No object has the kind zero, and 0xa0 is a no-break space in Latin-1.
-  return !start.empty() && (start[0] & 0xc0U) == 0x80 && (start[0] & 0x0fU) != 0;
+  const Result<wire::Type> type = wire::type_of(start);
+  if (type || type.error().code != Errc::unsupported_version) return type.has_value();
+  // In Windows-1252 the same bytes are quotes, dashes and bullets, but text follows those.
+  constexpr std::size_t sample_size = 64;
+  const auto is_control = [](std::uint8_t byte) {
+    return byte < '\t' || (byte > '\r' && byte < ' ');
+  };
+  return std::ranges::any_of(start.first(std::min(start.size(), sample_size)), is_control);
 }
 
 Result<std::string> armor(ByteView object) {

@@ -70,7 +70,7 @@ test('a changed, cut, extended or misaddressed message leaves no file and spends
   place.expect('bob open /dev/null', refusal(1, /empty/));
   place.expect('echo hello | bob open', refusal(1, /no pqwrap message/));
   place.expect('bob open alice.card', refusal(1, /a card/, /pqwrap add/));
-  place.expect(String.raw`printf '\x92abc' | bob open`, refusal(1, /version/));
+  place.expect(String.raw`printf '\x92\x01abc' | bob open`, refusal(1, /version/));
 });
 
 test('output that is refused or fails leaves the message openable', (t) => {

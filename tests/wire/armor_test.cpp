@@ -212,7 +212,9 @@ TEST(Armor, ReleasesALongObjectInPiecesAndChecksItAtTheEnd) {
 
 TEST(Armor, TellsBinaryFromText) {
   for (std::uint8_t type = card; type <= backup; ++type) EXPECT_TRUE(is_binary(Bytes{type}));
-  for (const std::string_view start : {"", "BEGIN", "\xef\xbb\xbf", "\xff\xfe", "\xa0", "\u00e9"}) {
+  EXPECT_TRUE(is_binary(Bytes{0x94, 'a', 0}));
+  for (const std::string_view start :
+       {"", "BEGIN", "\xef\xbb\xbf", "\xff\xfe", "\xa0", "\u00e9", "\x93My card:\x94\r\n"}) {
     EXPECT_FALSE(is_binary(bytes_of(start))) << start;
   }
 }
