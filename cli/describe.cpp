@@ -12,16 +12,18 @@
 namespace pqwrap::cli {
 namespace {
 
-constexpr std::size_t short_digits = 16;
+// People check keys by what is shown, and 64 bits could be matched. Those do to pick one out.
+constexpr std::size_t shown_digits = 32;
+constexpr std::size_t fewest_digits = 16;
 
 }  // namespace
 
 std::string short_fingerprint(const Identity& identity) {
-  return identity.fingerprint.substr(0, short_digits);
+  return identity.fingerprint.substr(0, shown_digits);
 }
 
 bool has_fingerprint(const Identity& identity, std::string_view typed) {
-  return typed.size() >= short_digits &&
+  return typed.size() >= fewest_digits &&
          ::strncasecmp(identity.fingerprint.c_str(), typed.data(), typed.size()) == 0;
 }
 

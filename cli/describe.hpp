@@ -5,7 +5,7 @@
 
 namespace pqwrap::cli {
 
-// The first 16 digits, which every command takes.
+// The first 32 digits.
 [[nodiscard]] std::string short_fingerprint(const Identity& identity);
 // Whether `typed` is its fingerprint, or at least the first 16 digits, in either case.
 [[nodiscard]] bool has_fingerprint(const Identity& identity, std::string_view typed);

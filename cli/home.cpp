@@ -23,7 +23,11 @@ std::filesystem::path home_path(const Arguments& arguments) {
 Device load_device(const Arguments& arguments) {
   const std::filesystem::path home = home_path(arguments);
   Result<Device> device = Device::load({.home = home});
-  if (!device && device.error().code == Errc::passphrase_required) {
+  // Whoever gives a passphrase expects a protected home, and must hear if this one is not. But
+  // completion gives an empty one with --names, only so that it is never asked.
+  const bool given = !arguments.has(option::names) && (arguments.has(option::passphrase_file) ||
+                                                       arguments.has(option::passphrase_command));
+  if (device ? given : device.error().code == Errc::passphrase_required) {
     const Passphrase passphrase = PassphraseSource::of_home(arguments).existing();
     device = Device::load({.home = home, .passphrase = passphrase.expose()});
     if (passphrase.expose().starts_with(' ') || passphrase.expose().ends_with(' ')) {

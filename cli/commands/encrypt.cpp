@@ -88,12 +88,14 @@ std::vector<Contact> recipients(const Arguments& arguments, const Device& device
 
 template <class T>
 Result<T> with_advice(Result<T> result) {
-  return hinted(hinted(std::move(result), Errc::card_expired,
-                       "add a newer card; or send an empty message (pqwrap wrap -r NAME /dev/null) "
-                       "and open the reply; or use seal, which has no forward secrecy"),
-                Errc::identity_changed,
-                "see the new key with: pqwrap contacts, and if it is theirs, run: pqwrap accept "
-                "FINGERPRINT");
+  return hinted(
+      hinted(
+          std::move(result), Errc::card_expired,
+          "send an empty message (pqwrap wrap -r NAME /dev/null) and open the reply; or use seal, "
+          "which has no forward secrecy; or, if you never had a session, add a newer card"),
+      Errc::identity_changed,
+      "see the new key with: pqwrap contacts, and if it is theirs, run: pqwrap accept "
+      "FINGERPRINT");
 }
 
 void seal_for_cards(const Arguments& arguments, const Console& console) {

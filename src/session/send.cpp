@@ -72,7 +72,8 @@ class Link::Sender {
     if (Session* responding = link_.newest_responding()) return responding;
     if (content.empty()) return live;
     return fail(Errc::card_expired, "the recipient's card has expired, and there is no session yet",
-                "add a newer card, or wrap an empty message and wait for the reply, or seal");
+                "wrap an empty message and wait for the reply, or seal; before the first session, "
+                "a newer card will do too");
   }
 
   Result<Bytes> write(Session& carrier, const Draft& draft) {

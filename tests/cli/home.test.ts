@@ -8,7 +8,7 @@ test('init makes one private home, and never a second over it', (t) => {
   const place = new Place(t);
   place.expect('alice card', refusal(3, /no identity/, /pqwrap init/));
   place.expect('alice init --name Alice --no-passphrase', {
-    stderr: /^pqwrap: made the identity \w{16} ml-kem-768 "Alice" in homes\/alice\n$/,
+    stderr: /^pqwrap: made the identity \w{32} ml-kem-768 "Alice" in homes\/alice\n$/,
   });
   place.expect('stat -c %a homes/alice', { stdout: '700\n' });
   const status = place.must('alice status');
@@ -85,6 +85,7 @@ test('passphrase sets, changes and removes it', (t) => {
   const place = new Place(t);
   place.must('alice init --no-passphrase; echo one > one; echo two > two');
   place.expect('alice passphrase', refusal(2, /no terminal/, /--new-passphrase-file/));
+  place.expect('alice card --passphrase-file one', refusal(3, /has no passphrase/));
   place.expect('alice passphrase --new-passphrase-file one', { stderr: /is set/ });
   place.expect('alice passphrase --no-passphrase', refusal(3, /passphrase is needed/));
   place.must('alice passphrase --passphrase-file one --new-passphrase-file two');

@@ -81,7 +81,7 @@ export class Place {
   }
 
   fingerprint(home: string): string {
-    return /fingerprint: (\w{16})/.exec(this.must(`pqwrap inspect ${home}.card`))?.[1] ?? '';
+    return /fingerprint: (\w{32})/.exec(this.must(`pqwrap inspect ${home}.card`))?.[1] ?? '';
   }
 
   read(name: string): Buffer {
