@@ -17,7 +17,8 @@ inline constexpr std::size_t x25519_size = 32;
 [[nodiscard]] KeyHandle generate(const char* algorithm, std::span<const std::uint8_t, 64> seed);
 void append_public(const KeyHandle& key, Bytes& out);
 
-// ML-KEM.Encaps_internal and ML-KEM.Decaps.
+// ML-KEM.Encaps_internal and ML-KEM.Decaps. OpenSSL means the choice of `m` for tests. We always
+// draw it, from the same generator, so that the vectors and transcripts test the path that ships.
 [[nodiscard]] Encapsulation encapsulate(const KeyHandle& key, std::span<const std::uint8_t, 32> m);
 [[nodiscard]] SharedSecret decapsulate(const KeyHandle& key, ByteView ciphertext);
 
