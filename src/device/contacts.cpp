@@ -64,6 +64,19 @@ Result<Identity> raise_standing(Transaction& transaction, ContactRecord& contact
   return peer.describe();
 }
 
+// One of the contact's own keys, or a hand-added one that has shown up in its Signal conversation.
+Result<Identity> accept_pinned(Transaction& transaction, ContactRecord& contact, Peer peer,
+                               const PinOptions& options) {
+  if (peer.contact != contact.id) {
+    auto added = TRY(transaction.get<ContactRecord>(device::Table::contacts,
+                                                    peer.contact.value_or(device::ContactId())));
+    if (contact.address.empty() || !added.address.empty()) return device::identity_in_use();
+    TRY(device::join(transaction, contact, std::move(added)));
+    peer.contact = contact.id;
+  }
+  return raise_standing(transaction, contact, std::move(peer), Standing::accepted, options);
+}
+
 Result<Identity> add_card(Transaction& transaction, std::string_view name,
                           const sealing::Card& card, const PinOptions& options) {
   ContactRecord contact = TRY(find_or_create(transaction, name));
@@ -99,11 +112,14 @@ Result<Identity> Device::accept(std::string_view fingerprint, std::string_view n
   return core_->write([&](Transaction& transaction) -> Result<Identity> {
     ContactRecord contact = TRY(find_or_create(transaction, name));
     std::vector<Peer> candidates = TRY(device::list_strangers(transaction));
+    std::erase_if(candidates, [&](const Peer& stranger) {
+      return std::ranges::contains(contact.devices, stranger.fingerprint);
+    });
     std::ranges::move(TRY(device::devices_of(transaction, contact)),
                       std::back_inserter(candidates));
     Peer peer = TRY(by_fingerprint(std::move(candidates), fingerprint));
-    if (std::ranges::contains(contact.devices, peer.fingerprint)) {
-      return raise_standing(transaction, contact, std::move(peer), Standing::accepted, options);
+    if (auto pinned = TRY(device::find_pinned(transaction, peer.fingerprint))) {
+      return accept_pinned(transaction, contact, std::move(*pinned), options);
     }
     for (const Peer& old : TRY(replaced_by(transaction, contact, peer, options))) {
       TRY(device::unpin(transaction, contact, old.fingerprint));

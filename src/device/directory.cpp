@@ -102,6 +102,16 @@ Result<std::vector<Peer>> devices_of(const Transaction& transaction, const Conta
   return peers;
 }
 
+Result<Trust> trust_in(const Transaction& transaction, const Peer& peer) {
+  if (peer.standing != Standing::first_use || !peer.contact) return peer.trust();
+  const auto contact = TRY(transaction.get<ContactRecord>(Table::contacts, *peer.contact));
+  for (const Fingerprint& other : contact.devices) {
+    if (other == peer.fingerprint) continue;
+    if (TRY(transaction.get<Peer>(Table::peers, other)).is_approved()) return Trust::changed;
+  }
+  return peer.trust();
+}
+
 Result<> save_pinned(Transaction& transaction, const Peer& peer) {
   return transaction.put(Table::peers, peer.fingerprint, peer);
 }
@@ -109,9 +119,7 @@ Result<> save_pinned(Transaction& transaction, const Peer& peer) {
 Result<Peer> pin(Transaction& transaction, ContactRecord& contact, Peer peer, Standing standing) {
   if (TRY(transaction.find<Fingerprint>(Table::peer_keys, key_hash(peer))))
     return identity_in_use();
-  if (contact.devices.size() >= limits::devices_per_contact) {
-    return fail(Errc::too_large, "that contact has too many devices", "remove those that are gone");
-  }
+  if (contact.devices.size() >= limits::devices_per_contact) return too_many_devices();
   peer.contact = contact.id;
   peer.standing = standing;
   contact.devices.push_back(peer.fingerprint);
@@ -127,6 +135,10 @@ Result<Peer> pin(Transaction& transaction, ContactRecord& contact, Peer peer, St
 std::unexpected<Error> identity_in_use() {
   return fail(Errc::identity_in_use, "that key is already pinned under another name",
               "someone may be passing off another's card as their own");
+}
+
+std::unexpected<Error> too_many_devices() {
+  return fail(Errc::too_large, "that contact has too many devices", "remove those that are gone");
 }
 
 void detach(ContactRecord& contact, const Fingerprint& fingerprint) {

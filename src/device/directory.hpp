@@ -34,6 +34,10 @@ namespace pqwrap::device {
                                                         const Peer& peer);
 [[nodiscard]] Result<std::vector<Peer>> devices_of(const Transaction& transaction,
                                                    const ContactRecord& contact);
+// What a confirmed message from it is worth outside Signal. Signal's layer alone must not be able
+// to add a reader to a contact that the user has approved, so a first-use key there counts as
+// changed.
+[[nodiscard]] Result<Trust> trust_in(const Transaction& transaction, const Peer& peer);
 // For changes to a pinned peer's prekey or standing.
 [[nodiscard]] Result<> save_pinned(Transaction& transaction, const Peer& peer);
 
@@ -42,6 +46,7 @@ namespace pqwrap::device {
 [[nodiscard]] Result<Peer> pin(Transaction& transaction, ContactRecord& contact, Peer peer,
                                Standing standing);
 [[nodiscard]] std::unexpected<Error> identity_in_use();
+[[nodiscard]] std::unexpected<Error> too_many_devices();
 // Takes the device out of the record, which the caller saves.
 void detach(ContactRecord& contact, const Fingerprint& fingerprint);
 // Forgets the device and its sessions.

@@ -25,13 +25,15 @@ Result<std::vector<Peer>> devices_named(const Transaction& transaction, Names na
     const device::ContactRecord contact = TRY(device::named_contact(transaction, name));
     if (!seen.insert(contact.id).second) continue;
     if (contact.devices.empty()) return fail(Errc::no_card, "that contact has no card", "add one");
-    std::vector<Peer> devices = TRY(device::devices_of(transaction, contact));
-    std::erase_if(devices, [](const Peer& peer) { return peer.trust() == Trust::changed; });
-    if (devices.empty()) {
+    const std::size_t before = peers.size();
+    for (Peer& peer : TRY(device::devices_of(transaction, contact))) {
+      if (TRY(device::trust_in(transaction, peer)) != Trust::changed)
+        peers.push_back(std::move(peer));
+    }
+    if (peers.size() == before) {
       return fail(Errc::identity_changed, "that contact's key has changed",
                   "compare safety numbers, then accept it");
     }
-    std::ranges::move(devices, std::back_inserter(peers));
   }
   return peers;
 }

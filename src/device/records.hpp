@@ -33,7 +33,7 @@ struct StoredSettings : Settings {
 
 // How a device came to be a contact's, in rising order of trust.
 enum class Standing : std::uint8_t {
-  changed = 0,    // It waits for the user.
+  changed = 0,    // It waits for the user, or another key has replaced it.
   first_use = 1,  // Pinned when its card arrived over Signal.
   accepted = 2,   // Added or accepted by the user.
   verified = 3,
@@ -53,7 +53,9 @@ struct Peer {
 
   [[nodiscard]] static Peer of(const sealing::PublicIdentity& identity);
   [[nodiscard]] static Peer of(const sealing::Card& card);
-  // What a confirmed message from it is worth.
+  // Whether the user has added, accepted or verified it.
+  [[nodiscard]] bool is_approved() const { return standing >= Standing::accepted; }
+  // By its standing alone. trust_in() also weighs the contact's other devices.
   [[nodiscard]] Trust trust() const;
   [[nodiscard]] Identity describe() const;
 

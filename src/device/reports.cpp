@@ -18,7 +18,7 @@ Result<> add_device(const Transaction& transaction, const Peer& peer, Contact& c
   const auto conversation = TRY(device::Conversation::load(transaction, peer.fingerprint));
   contact.devices.push_back(
       {.identity = peer.describe(),
-       .trust = peer.trust(),
+       .trust = TRY(device::trust_in(transaction, peer)),
        .confirmed = conversation.link.is_confirmed(),
        .prekey_expires = peer.prekey.transform([](const auto& prekey) { return prekey.expires; })});
   contact.last_message = std::max(contact.last_message, conversation.last_message);

@@ -64,10 +64,34 @@ Result<bool> is_bound(const Transaction& transaction, const ContactRecord& conta
   return false;
 }
 
+Result<> move_device(Transaction& transaction, Peer peer, ContactRecord& from, ContactRecord& to) {
+  detach(from, peer.fingerprint);
+  to.devices.push_back(peer.fingerprint);
+  peer.contact = to.id;
+  TRY(transaction.erase(Table::strangers, peer.fingerprint));
+  return save_pinned(transaction, peer);
+}
+
+Result<> join(Transaction& transaction, ContactRecord& contact, ContactRecord added) {
+  if (contact.devices.size() + added.devices.size() > limits::devices_per_contact) {
+    return too_many_devices();
+  }
+  for (Peer& peer : TRY(devices_of(transaction, added))) {
+    TRY(move_device(transaction, std::move(peer), added, contact));
+  }
+  if (contact.policy || added.policy) {
+    const Policy fallback = TRY(load_settings(transaction)).default_policy;
+    contact.policy = std::max(contact.policy.value_or(fallback), added.policy.value_or(fallback));
+  }
+  TRY(erase_contact(transaction, std::move(added)));
+  return save_contact(transaction, contact);
+}
+
 Result<> take_place(Transaction& transaction, ContactRecord& contact, const Fingerprint& approved,
                     const PinOptions& options) {
   std::vector<Fingerprint> replaced;
   for (Endpoint& endpoint : contact.signal.endpoints) {
+    if (endpoint.key == approved) endpoint.is_new = false;
     if (endpoint.waiting != approved) continue;
     if (endpoint.key && !options.another_device) replaced.push_back(*endpoint.key);
     endpoint.take(approved);

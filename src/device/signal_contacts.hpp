@@ -24,8 +24,15 @@ namespace pqwrap::device {
 // Whether another device's `require` binds us in this conversation.
 [[nodiscard]] Result<bool> is_bound(const Transaction& transaction, const ContactRecord& contact);
 
-// Gives a key that the user has just approved the addresses at which it waited. The keys that it
-// replaces there are forgotten, unless it is just a further device.
+// Moves a pinned device with its sessions. The caller saves both records.
+[[nodiscard]] Result<> move_device(Transaction& transaction, Peer peer, ContactRecord& from,
+                                   ContactRecord& to);
+// Gives `contact` the devices of one who was `added` by hand, and the stricter of their policies.
+// `added` is erased.
+[[nodiscard]] Result<> join(Transaction& transaction, ContactRecord& contact, ContactRecord added);
+
+// Gives a key that the user has just approved the addresses at which it waited, and ends its
+// mark. The keys that it replaces there are forgotten, unless it is just a further device.
 [[nodiscard]] Result<> take_place(Transaction& transaction, ContactRecord& contact,
                                   const Fingerprint& approved, const PinOptions& options);
 

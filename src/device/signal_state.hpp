@@ -19,9 +19,9 @@ struct Endpoint {
   std::optional<Fingerprint> waiting;  // Shown there since, and not accepted.
   bool proven = false;
 
-  // The layer has pinned `key` without asking, and no message has said so yet.
-  bool unannounced = false;
-  std::optional<std::uint64_t> announced_in;  // That message's timestamp, in case it comes again.
+  // The layer has pinned `key` beside or in place of another, and the contact's text says so.
+  bool is_new = false;
+  std::optional<Time> announced;  // When it first did.
 
   bool has_our_card = false;
   session::Backoff card_backoff;
@@ -32,8 +32,8 @@ struct Endpoint {
   }
 
   static auto fields(auto& self) {
-    return std::tie(self.device, self.key, self.waiting, self.proven, self.unannounced,
-                    self.announced_in, self.has_our_card, self.card_backoff, self.last_stamp);
+    return std::tie(self.device, self.key, self.waiting, self.proven, self.is_new, self.announced,
+                    self.has_our_card, self.card_backoff, self.last_stamp);
   }
 };
 

@@ -16,7 +16,10 @@ Result<> save_stranger(Transaction& transaction, Peer stranger) {
     const std::vector<Peer> waiting = TRY(list_strangers(transaction));
     if (waiting.size() >= limits::strangers) {
       const Fingerprint& oldest = waiting.front().fingerprint;
-      TRY(TRY(Conversation::load(transaction, oldest)).erase(transaction));
+      // A hand-added key is listed here too while it waits to join a Signal conversation.
+      if (!TRY(transaction.find<Peer>(Table::peers, oldest))) {
+        TRY(TRY(Conversation::load(transaction, oldest)).erase(transaction));
+      }
       TRY(transaction.erase(Table::strangers, oldest));
     }
   }

@@ -84,7 +84,7 @@ class Unwrapping {
   }
 
   Result<Unwrapped> admit(bool confirmed) {
-    Trust trust = peer_.trust();
+    Trust trust = TRY(trust_in(transaction_, peer_));
     if (!confirmed && (trust == Trust::pinned || trust == Trust::verified))
       trust = Trust::unconfirmed;
     if (options_.from) {

@@ -13,6 +13,8 @@ inline constexpr std::size_t signal_content = 92 * 1024;
 inline constexpr std::size_t signal_body = 2048;
 // Combining characters in a row under a mark. A taller stack could be drawn over it.
 inline constexpr std::size_t stacked_characters = 4;
+// How long text announces a new key. Once is not enough: that message may be one that nobody sees.
+inline constexpr std::chrono::days announcement{3};
 
 // Conversations beyond which an incoming message starts no new one. Sending always does.
 inline constexpr std::uint32_t conversations = 16384;

@@ -32,7 +32,7 @@ bool can_displace(const Holder& holder) {
   const auto proves = [&](const Endpoint& endpoint) {
     return endpoint.proven && endpoint.key == holder.peer.fingerprint;
   };
-  return holder.peer.standing <= Standing::first_use &&
+  return !holder.peer.is_approved() &&
          std::ranges::none_of(holder.contact.signal.endpoints, proves);
 }
 
@@ -44,12 +44,25 @@ Result<bool> is_first(Scope& scope) {
   return true;
 }
 
+// The key at the scope's address, if it is one of the contact's own.
+Result<std::optional<Peer>> occupant(Scope& scope) {
+  const std::optional<Fingerprint>& key = scope.endpoint().key;
+  if (!key || !std::ranges::contains(scope.contact().devices, *key)) return std::nullopt;
+  return device::find_pinned(scope.transaction(), *key);
+}
+
+Result<bool> replaces_approved(Scope& scope) {
+  const std::optional<Peer> old = TRY(occupant(scope));
+  return old && old->is_approved();
+}
+
 enum class Welcome : std::uint8_t { first, later, waits };
 
 Result<Welcome> welcome_for(Scope& scope) {
   Showing card{.first = TRY(is_first(scope)),
                .verified = TRY(is_verified(scope.transaction(), scope.contact())),
-               .own_account = scope.is_own()};
+               .own_account = scope.is_own(),
+               .replaces_approved = TRY(replaces_approved(scope))};
   // This one takes a search through the groups.
   if (!card.first && pins(card)) card.required = TRY(scope.required_with_contact());
   if (!pins(card)) return Welcome::waits;
@@ -75,6 +88,15 @@ Result<> stop_waiting(Scope& scope, const Fingerprint& unless) {
   return device::unpin(scope.transaction(), contact, *old);
 }
 
+// A key may have been replaced because it was stolen, so nothing more is wrapped for it.
+Result<> retire(Scope& scope, Peer old) {
+  const std::optional<Fingerprint> key = old.fingerprint;
+  const bool in_use = std::ranges::contains(scope.contact().signal.endpoints, key, &Endpoint::key);
+  if (in_use || old.is_approved()) return {};
+  old.standing = Standing::changed;
+  return device::save_pinned(scope.transaction(), old);
+}
+
 Result<> place(Scope& scope, const Fingerprint& key, Welcome welcome) {
   if (welcome == Welcome::waits) {
     if (scope.endpoint().waiting == key) return {};
@@ -83,13 +105,13 @@ Result<> place(Scope& scope, const Fingerprint& key, Welcome welcome) {
     return {};
   }
   TRY(stop_waiting(scope, key));
+  std::optional<Peer> old = TRY(occupant(scope));
   scope.endpoint().take(key);
+  scope.endpoint().is_new = welcome == Welcome::later;
   for (Endpoint& endpoint : scope.contact().signal.endpoints) {
     if (endpoint.waiting == key) endpoint.waiting.reset();
-    // The contact's other devices announce it too, since an eavesdropper's would never write.
-    if (endpoint.key && welcome == Welcome::later) endpoint.unannounced = true;
   }
-  return {};
+  return old ? retire(scope, std::move(*old)) : Result<>();
 }
 
 Result<> name_after(Scope& scope, const Peer& peer) {
@@ -114,15 +136,24 @@ Result<> show_known(Scope& scope, Peer peer, const Peer& shown) {
   if (shown.prekey) TRY(device::refresh_prekey(scope.transaction(), peer, *shown.prekey));
   const std::optional<Fingerprint> key = peer.fingerprint;
   if (scope.endpoint().key == key) return {};
-  const bool in_use = std::ranges::contains(scope.contact().signal.endpoints, key, &Endpoint::key);
-  if (peer.standing >= Standing::accepted || (peer.standing == Standing::first_use && in_use)) {
+  const auto is_settled = [&](const Endpoint& other) { return other.key == key && !other.is_new; };
+  const bool relinked = peer.standing == Standing::first_use &&
+                        std::ranges::any_of(scope.contact().signal.endpoints, is_settled);
+  if (peer.is_approved() || (relinked && !TRY(replaces_approved(scope)))) {
     return place(scope, peer.fingerprint, Welcome::first);
   }
-  // It has been waiting, or another key had replaced it. Either way it counts as new.
+  // It has been waiting, was replaced, or is still being announced. It counts as new.
   const Welcome welcome = TRY(welcome_for(scope));
   peer.standing = welcome == Welcome::waits ? Standing::changed : Standing::first_use;
   TRY(device::save_pinned(scope.transaction(), peer));
   return place(scope, peer.fingerprint, welcome);
+}
+
+// Lists a hand-added key among the strangers, as claiming this contact. Accepting it joins the two.
+Result<> offer(Scope& scope, Peer shown) {
+  shown.contact = scope.contact().id;
+  shown.standing = Standing::changed;
+  return device::save_stranger(scope.transaction(), std::move(shown));
 }
 
 // A key that is pinned elsewhere is only tried out here, so that a session can settle whose it is.
@@ -131,7 +162,7 @@ Result<> show_held(Scope& scope, Holder holder, const Peer& shown) {
   if (!can_join(holder, shown) && !can_displace(holder)) return {};
   const bool is_new_here = scope.endpoint().key != shown.fingerprint;
   const Welcome welcome = is_new_here ? TRY(welcome_for(scope)) : Welcome::first;
-  if (welcome == Welcome::waits) return {};
+  if (welcome == Welcome::waits) return can_join(holder, shown) ? offer(scope, shown) : Result<>();
   Transaction& transaction = scope.transaction();
   if (holder.peer.fingerprint != shown.fingerprint) {
     TRY(device::save_stranger(transaction, shown));
@@ -142,23 +173,10 @@ Result<> show_held(Scope& scope, Holder holder, const Peer& shown) {
   return is_new_here ? place(scope, shown.fingerprint, welcome) : Result<>();
 }
 
-// With its sessions.
-Result<> move_device(Transaction& transaction, Peer peer, ContactRecord& from, ContactRecord& to) {
-  device::detach(from, peer.fingerprint);
-  to.devices.push_back(peer.fingerprint);
-  peer.contact = to.id;
-  return device::save_pinned(transaction, peer);
-}
-
-Result<> join(Scope& scope, ContactRecord added) {
-  Transaction& transaction = scope.transaction();
-  ContactRecord& contact = scope.contact();
-  for (Peer& peer : TRY(device::devices_of(transaction, added))) {
-    TRY(move_device(transaction, std::move(peer), added, contact));
-  }
-  contact.policy = std::max(contact.policy, added.policy);
-  TRY(device::erase_contact(transaction, added));
-  return device::rename_contact(transaction, contact, added.name);
+Result<> adopt(Scope& scope, ContactRecord added) {
+  const std::string name = added.name;
+  TRY(device::join(scope.transaction(), scope.contact(), std::move(added)));
+  return device::rename_contact(scope.transaction(), scope.contact(), name);
 }
 
 Result<> displace(Scope& scope, Holder holder, Peer proven) {
@@ -167,7 +185,7 @@ Result<> displace(Scope& scope, Holder holder, Peer proven) {
   ContactRecord& loser = holder.contact.id == contact.id ? contact : holder.contact;
   proven.standing = Standing::first_use;
   if (holder.peer.fingerprint == proven.fingerprint) {
-    TRY(move_device(transaction, proven, loser, contact));
+    TRY(device::move_device(transaction, proven, loser, contact));
     TRY(device::save_contact(transaction, loser));
   } else {
     TRY(device::unpin(transaction, loser, holder.peer.fingerprint));
@@ -206,7 +224,9 @@ Result<Placed> key_at(const Transaction& transaction, const ContactRecord& conta
   const bool has_others = contact.devices.size() > (is_ours ? 1U : 0U);
   const bool unvetted =
       standing == Standing::first_use && has_others && TRY(is_verified(transaction, contact));
-  return Placed{.footing = unvetted ? Footing::unvetted : Footing::pinned,
+  if (unvetted)
+    return Placed{.footing = Footing::unvetted, .peer = std::move(peer), .trust = Trust::changed};
+  return Placed{.footing = Footing::pinned,
                 .peer = std::move(peer),
                 .trust = standing == Standing::verified ? Trust::verified : Trust::pinned};
 }
@@ -236,7 +256,7 @@ Result<> prove_key(Scope& scope) {
     TRY(device::pin(scope.transaction(), contact, *proven, Standing::first_use));
     return name_after(scope, *proven);
   }
-  if (can_join(*holder, *proven)) return join(scope, std::move(holder->contact));
+  if (can_join(*holder, *proven)) return adopt(scope, std::move(holder->contact));
   return can_displace(*holder) ? displace(scope, std::move(*holder), *proven) : Result<>();
 }
 

@@ -12,7 +12,7 @@ enum class Footing : std::uint8_t {
   pinned,
 };
 
-// Whether the device counts as one with the layer.
+// Whether we wrap for the device. Under `auto` it would otherwise get a stock copy.
 [[nodiscard]] constexpr bool counts(Footing footing, bool required) {
   return footing == Footing::pinned || (footing == Footing::unvetted && !required);
 }
@@ -41,7 +41,8 @@ enum class Dispatch : std::uint8_t { wrap, stock, withhold, invite, no_card, ide
 struct Arriving {
   Kind kind = Kind::control;
   bool markable = false;
-  bool is_protected = false;  // In a frame that the mode trusts, from a device that counts.
+  bool is_protected = false;  // In a frame that the mode trusts, from a device on a pinned footing.
+  bool new_key = false;       // Pairwise, from a device whose key is being announced.
   bool required = false;
   bool expected = false;  // Pairwise, from a pinned device or a verified contact.
 };
@@ -49,8 +50,8 @@ struct Arriving {
 enum class Admission : std::uint8_t { pass, mark, refuse };
 
 [[nodiscard]] constexpr Admission admit(const Arriving& copy) {
-  if (copy.is_protected || copy.kind == Kind::control) return Admission::pass;
-  if (!copy.required && !copy.expected) return Admission::pass;
+  const bool falls_short = !copy.is_protected && (copy.required || copy.expected);
+  if (copy.kind == Kind::control || !(falls_short || copy.new_key)) return Admission::pass;
   return copy.markable ? Admission::mark : Admission::refuse;
 }
 
@@ -59,11 +60,13 @@ struct Showing {
   bool verified = false;
   bool required = false;  // In any conversation that the contact takes part in.
   bool own_account = false;
+  bool replaces_approved =
+      false;  // The user has added, accepted or verified the key at that address.
 };
 
 // Whether a new card is pinned without asking. Otherwise it waits to be accepted.
 [[nodiscard]] constexpr bool pins(const Showing& card) {
-  if (card.own_account) return false;
+  if (card.own_account || card.replaces_approved) return false;
   return card.first || !(card.verified || card.required);
 }
 

@@ -3,6 +3,7 @@
 #include "device/core.hpp"
 #include "signal/arrival.hpp"
 #include "signal/ledger.hpp"
+#include "signal/limits.hpp"
 #include "signal/pinning.hpp"
 #include "signal/rewrite.hpp"
 
@@ -22,6 +23,7 @@ class Receiver {
       note_member(scope_.conversation(), scope_.contact(), Direction::received);
     }
     const bool was_pinned = scope_.endpoint().key.has_value();
+    end_announcements();
     TRY(meet_sender());
     if (arrival_.frame()) TRY(weigh(*arrival_.frame()));
     if (arrival_.problem()) {
@@ -117,7 +119,8 @@ class Receiver {
     Arriving copy{.kind = content_.kind};
     if (copy.kind != Kind::control) {
       copy.required = TRY(scope_.required());
-      copy.is_protected = counts(footing_, copy.required);
+      copy.is_protected = footing_ == Footing::pinned;
+      copy.new_key = announces() && scope_.endpoint().is_new;
       copy.expected = !copy.is_protected && TRY(expects_protection(was_pinned));
       copy.markable = (!copy.is_protected || announces()) && can_be_marked(content_);
       TRY(note_keys(copy.required));
@@ -141,15 +144,25 @@ class Receiver {
     const bool to_many = content_.is_story || (content_.place == Place::group && !content_.is_sync);
     if (path_ == Path::sender_key && to_many) return false;
     // The stock message that brings a contact's first card could not have been anything else.
-    if (was_pinned || arrival_.frame() || announces()) return true;
+    if (was_pinned || arrival_.frame()) return true;
     if (scope_.is_own()) return false;
     return is_verified(scope_.transaction(), scope_.contact());
   }
 
+  // Each of the contact's devices announces a new key, since an eavesdropper's would never write.
   bool announces() {
-    const Endpoint& endpoint = scope_.endpoint();
-    return path_ == Path::pairwise &&
-           (endpoint.unannounced || endpoint.announced_in == content_.timestamp);
+    const auto has_new_key = [](const Endpoint& other) { return other.key && other.is_new; };
+    return path_ == Path::pairwise && scope_.endpoint().key &&
+           std::ranges::any_of(scope_.contact().signal.endpoints, has_new_key);
+  }
+
+  void end_announcements() {
+    const Time now = scope_.transaction().now();
+    for (Endpoint& endpoint : scope_.contact().signal.endpoints) {
+      if (endpoint.announced && now >= *endpoint.announced + limits::announcement) {
+        endpoint.is_new = false;
+      }
+    }
   }
 
   void mark(bool is_protected) {
@@ -157,8 +170,9 @@ class Receiver {
     if (!is_protected) marks = arrival_.frame() ? texts::unconfirmed : texts::unprotected;
     if (announces()) {
       marks.append(marks.empty() ? "" : " ").append(texts::new_key);
-      scope_.endpoint().unannounced = false;
-      scope_.endpoint().announced_in = content_.timestamp;
+      for (Endpoint& endpoint : scope_.contact().signal.endpoints) {
+        if (endpoint.is_new && !endpoint.announced) endpoint.announced = scope_.transaction().now();
+      }
     }
     report_.outcome = Outcome::marked;
     report_.content = pad(with_mark(content_, marks));

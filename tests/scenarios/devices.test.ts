@@ -57,7 +57,7 @@ scenario('with two desktops on each side, each of the four reads every message',
   await say(bed, hers, bob, `${marker} from her laptop`);
 
   assert.deepEqual([alice, hers, bob, his].map(markersRead), [2, 2, 3, 2]);
-  assert.equal(shown(bob).at(-1), `${marker} from her laptop`);
+  assert.equal(shown(bob).at(-1), `${texts.newKey}\n${marker} from her laptop`);
   assertNoLeak(bed);
 });
 
