@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
-import { makeCheckout, write } from './apps.ts';
+import { PROJECT, makeCheckout, write } from './apps.ts';
 import { Person, assertFails } from './person.ts';
 
 const [checkout, person] = [makeCheckout(), new Person()];
@@ -34,6 +34,30 @@ test('settings that someone else could have written are not obeyed', (t) => {
   const outcome = person.host(checkout);
   assertFails(outcome, 1, /others can change it/);
   assert.doesNotMatch(outcome.stderr, /asked/);
+});
+
+test('a home that fails while Signal runs ends it before it can acknowledge', () => {
+  const command = process.env.PQWRAP_BIN ?? join(PROJECT, 'build/bin/pqwrap');
+  const change = ['passphrase', '--passphrase-file', secret, '--new-passphrase-file', secret];
+  const script = `const signal = require(main);
+    class Keys extends signal.SenderKeyStore {
+      async saveSenderKey(sender, id, record) { this.record = record; }
+      async getSenderKey() { return this.record ?? null; }
+    }
+    (async () => {
+      const [ours, theirs, id] = [new Keys(), new Keys(), crypto.randomUUID()];
+      const sender = signal.ProtocolAddress.new(crypto.randomUUID(), 1);
+      const key = await signal.SenderKeyDistributionMessage.create(sender, id, theirs);
+      await signal.processSenderKeyDistributionMessage(sender, key, ours);
+      const message = await signal.groupEncrypt(sender, id, theirs, Uint8Array.of(0x80));
+      child_process.execFileSync(${JSON.stringify(command)}, ${JSON.stringify(change)});
+      for (const bytes of [new Uint8Array(8), message.serialize()]) {
+        await signal.groupDecrypt(sender, ours, bytes).catch(() => console.log('acknowledged'));
+      }
+    })()`;
+  const outcome = person.host(checkout, script);
+  assertFails(outcome, 3, /the pqwrap layer has stopped/);
+  assert.equal(outcome.stdout, 'acknowledged\n', "only libsignal's own refusal reaches the host");
 });
 
 test('a layer that cannot unlock says so in a dialog, and libsignal does not load', () => {

@@ -3,10 +3,11 @@
 // Desktop acknowledges an envelope whose decryption throws or times out, and the server then
 // forgets it. So a layer that cannot start must not wait for a message to say so. It stops
 // libsignal from loading: Desktop never connects, sends nothing, and the server keeps the queue.
+// A layer that fails later ends the process, before Desktop can commit or acknowledge anything.
 import { setInterval } from 'node:timers';
 import { isMainThread } from 'node:worker_threads';
 
-import { Device } from '../index.ts';
+import { Device, PqwrapError } from '../index.ts';
 import { interpose } from '../signal/index.ts';
 import { Failure, asFailure, describe } from './failure.ts';
 import type { Wiring } from './layer.ts';
@@ -32,19 +33,36 @@ function keepExpiring(device: Device): void {
   setInterval(expire, EXPIRY_INTERVAL_MS).unref();
 }
 
+/** Bad data makes the layer throw only for an impossible address. The rest is the home failing. */
+function exitingOnFailure(decrypt: Call): Call {
+  return async (...args) => {
+    try {
+      return await decrypt(...args);
+    } catch (error) {
+      if (!(error instanceof PqwrapError) || error.code === 'invalid_argument') throw error;
+      process.exit(announce(error, 'has stopped').status);
+    }
+  };
+}
+
 function unlock(stock: Libsignal, settingsFile: string): Libsignal {
   const settings = requireSettings(settingsFile);
   const { home, mode, timings } = settings;
   const device = withPassphrase(settings, (passphrase) => Device.load({ home, passphrase }));
   keepExpiring(device);
   const onEvent = timings === undefined ? undefined : timingsLog(timings, mode);
-  return interpose(stock, { device, mode, onEvent });
+  const layer: Libsignal = interpose(stock, { device, mode, onEvent });
+  const decrypting = Object.keys(layer).filter(
+    (name) => name.includes('Decrypt') && layer[name] !== stock[name],
+  );
+  const guarded = decrypting.map((name) => [name, exitingOnFailure(layer[name] as Call)] as const);
+  return { ...layer, ...Object.fromEntries(guarded) };
 }
 
 /** Says why on the terminal and, where there is a window, in a dialog. */
-function announce(error: unknown): Failure {
+function announce(error: unknown, what = 'cannot start'): Failure {
   const { status, message } = asFailure(error);
-  const failure = new Failure(status, `the pqwrap layer cannot start: ${message}`, RETRY_HINT);
+  const failure = new Failure(status, `the pqwrap layer ${what}: ${message}`, RETRY_HINT);
   console.error(describe(failure).trimEnd());
   (globalThis as { alert?: (text: string) => void }).alert?.(describe(failure));
   return failure;
