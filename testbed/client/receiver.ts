@@ -35,6 +35,12 @@ interface Unsealed {
   ciphertext: Bytes;
 }
 
+/** Plaintext goes past libsignal's decryption and so past any layer. Anyone could have written it. */
+function keepOnlyResendRequest(content: Proto.Content): void {
+  const request = content.content?.decryptionErrorMessage ? content.content : null;
+  Object.assign(content, Proto.Content.decode(new Uint8Array()), { content: request });
+}
+
 /** Turns envelopes into messages. Call it in a transaction, and acknowledge after the commit. */
 export class Receiver {
   readonly #context: Context;
@@ -83,6 +89,7 @@ export class Receiver {
     }
     const senderKey = type === signal.CiphertextMessageType.SenderKey;
     const content = decodePadded(padded);
+    if (type === signal.CiphertextMessageType.Plaintext) keepOnlyResendRequest(content);
     const message = { ...origin, sealed, senderKey, size: body.length, content };
     await this.#accept(message, sender);
     return { type: 'message', message };

@@ -112,6 +112,18 @@ for (const forgery of forgeries) {
   });
 }
 
+scenario('text that comes as plaintext, past the layer, is not shown', async (bed) => {
+  const [alice, bob] = await acquaintedPair(bed);
+  await alice.start({ layer: { module: import.meta.resolve('./support/plaintext-layer.ts') } });
+  await alice.send(bob, text('forged'));
+  await bed.settle();
+
+  assert.deepEqual(
+    bob.inbox.map(({ content }) => showsNothing(content)),
+    [true],
+  );
+});
+
 for (const guard of ['require', 'verification'] as const) {
   scenario(`text from a contact's phone is marked only under ${guard}`, async (bed) => {
     const [alice, bob] = await acquaintedPair(bed);
