@@ -19,6 +19,14 @@ constexpr std::string_view what_auto_means =
     "each "
     "message. Only require keeps a conversation inside the layer.";
 
+constexpr std::string_view not_linked =
+    "not linked to a Signal conversation yet, so this binds nothing there";
+
+// The user would take it that Signal now keeps to require.
+bool binds_nothing(const Contact& contact) {
+  return contact.policy == Policy::require && contact.address.empty();
+}
+
 std::vector<Contact> chosen_contacts(const Arguments& arguments, const Device& device) {
   const auto name = arguments.value(operand::contact);
   return name ? std::vector{contact_named(device, *name)} : must(device.contacts());
@@ -45,6 +53,7 @@ void add_contact(const Contact& contact, Lines& lines) {
 void add_protection(const Contact& contact, Lines& lines) {
   const Copies& copies = contact.copies;
   lines.push_back(concat("  policy: ", policy_of(contact)));
+  if (binds_nothing(contact)) lines.push_back(concat("  warning: ", not_linked));
   lines.push_back(concat("  copies sent in Signal: ", to_string(copies.wrapped), " wrapped, ",
                          to_string(copies.stock), " stock, ", to_string(copies.withheld),
                          " withheld"));
@@ -81,6 +90,10 @@ void contact_policy(const Arguments& arguments, const Console& console) {
   if (policy) must(device.set_policy(contact_named(device, name).name, *policy));
   const Contact contact = contact_named(device, name);
   console.report(Lines{concat(contact.name, ": ", policy_of(contact))}, json::contact(contact));
+  if (binds_nothing(contact)) {
+    console.hint(concat(contact.name, " is ", not_linked,
+                        "; set it on the conversation, or run: pqwrap policy --default require"));
+  }
   if (contact.policy == Policy::automatic && !contact.peer_requires) console.tip(what_auto_means);
 }
 

@@ -58,7 +58,7 @@ The sender holds the key of the card that you added.
 Pinned, and you have compared the safety number.
 .TP
 .B changed
-A new key in the place of a contact's. It waits for
+A key beside or in place of a contact's. It waits for
 .BR accept .
 .SH ENVIRONMENT
 .TP

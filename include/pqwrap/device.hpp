@@ -91,6 +91,7 @@ class PQWRAP_API Device {
   [[nodiscard]] Result<Identity> add_contact(std::string_view name, std::string_view card,
                                              const PinOptions& options = {});
   // Pins a stranger under `name`, or approves a device of that contact's that is marked as changed.
+  // A hand-added contact whose key is listed as a stranger joins the Signal conversation `name`.
   [[nodiscard]] Result<Identity> accept(std::string_view fingerprint, std::string_view name,
                                         const PinOptions& options = {});
   [[nodiscard]] Result<> rename(std::string_view name, std::string_view new_name);
@@ -106,6 +107,7 @@ class PQWRAP_API Device {
   // Records that the user has compared that device's safety number.
   [[nodiscard]] Result<> verify(std::string_view name, std::string_view fingerprint);
 
+  // The policy of a Signal conversation. On a contact that has no address yet it binds nothing.
   [[nodiscard]] Result<> set_policy(std::string_view name, Policy policy);
   [[nodiscard]] Result<Settings> settings() const;
   [[nodiscard]] Result<> set_default_policy(Policy policy);

@@ -223,6 +223,7 @@ PQWRAP_FALLIBLE pqwrap_get_safety_numbers(pqwrap_device* device, const char* nam
                                           const pqwrap_safety_number* const** list);
 PQWRAP_FALLIBLE pqwrap_verify(pqwrap_device* device, const char* name, const char* fingerprint);
 PQWRAP_FALLIBLE pqwrap_get_settings(pqwrap_device* device, const pqwrap_settings** settings);
+/* The policy of a Signal conversation. On a contact that has no address yet it binds nothing. */
 PQWRAP_FALLIBLE pqwrap_set_policy(pqwrap_device* device, const char* name, const char* policy);
 PQWRAP_FALLIBLE pqwrap_set_default_policy(pqwrap_device* device, const char* policy);
 PQWRAP_FALLIBLE pqwrap_set_rekey_interval(pqwrap_device* device, uint32_t messages);

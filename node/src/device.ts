@@ -138,6 +138,7 @@ export class Device {
     addon.verify(handleOf(this), name, fingerprint);
   }
 
+  /** The policy of a Signal conversation. On a contact that has no address yet it binds nothing. */
   setPolicy(name: string, policy: Policy): void {
     addon.setPolicy(handleOf(this), name, policy);
   }

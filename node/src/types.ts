@@ -8,7 +8,7 @@ export type Kem = 'ml-kem-768' | 'ml-kem-1024' | 'x-wing';
  * - `unconfirmed`: names a contact's identity, in a first message, which anyone can forge.
  * - `pinned`: proved to come from a contact's key.
  * - `verified`: pinned, and the safety number was compared.
- * - `changed`: from a new key in the place of a contact's, which the user has not accepted.
+ * - `changed`: from a key beside or in place of a contact's, which the user has not accepted.
  */
 export type Trust = 'anonymous' | 'unknown' | 'unconfirmed' | 'pinned' | 'verified' | 'changed';
 

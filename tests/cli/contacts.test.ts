@@ -124,7 +124,7 @@ test('policy shows and sets a contact, the default and the rekey interval', (t) 
   const place = Place.pair(t);
   place.expect('alice policy', { stdout: 'default policy: auto\nrekey interval: 0\n' });
   place.expect('alice policy --default require', { stdout: /^default policy: require\n/ });
-  place.expect('alice policy bob', { stdout: 'bob: require\n' });
+  place.expect('alice policy bob', { stdout: 'bob: require\n', stderr: /not linked/ });
   place.expect('alice policy bob auto', { stdout: 'bob: auto\n' });
   place.expect('alice policy --rekey-interval 50 --json', {
     stdout: '{"default_policy":"require","rekey_interval":50}\n',
@@ -132,6 +132,16 @@ test('policy shows and sets a contact, the default and the rekey interval', (t) 
   place.expect('alice policy require', refusal(2, /--default/));
   place.expect('alice policy bob always', refusal(2, /./));
   place.expect('alice policy --default bob require', refusal(2, /no contact/));
+});
+
+test('require on a contact who is not in Signal yet comes with a warning', (t) => {
+  const place = Place.pair(t);
+  const warning = /not linked to a Signal conversation/;
+  place.expect('alice policy bob require', { stdout: 'bob: require\n', stderr: warning });
+  place.expect('alice status', { stdout: warning });
+  const account = 'bbbbbbbb-0000-4000-8000-000000000002';
+  place.must(`alice remove bob; alice add ${account} bob.card`);
+  place.expect(`alice policy ${account} require`, { stdout: /require/, stderr: '' });
 });
 
 test('status shows devices, trust, policy and copies, and what auto leaves out', (t) => {
