@@ -2,6 +2,7 @@
 
 #include <openssl/core_names.h>
 
+#include <atomic>
 #include <stdexcept>
 #include <utility>
 
@@ -44,6 +45,30 @@ const EVP_MAC_CTX* blank_hmac(Hash hash) {
   return blanks.at(std::to_underlying(hash));
 }
 
+// Overwrites the context's last key, and all that it had derived from it.
+void set_key(EVP_MAC_CTX* context, ByteView key) {
+  // To OpenSSL a null key is no key, rather than an empty one.
+  const std::uint8_t nothing = 0;
+  check(EVP_MAC_init(context, key.empty() ? &nothing : key.data(), key.size(), nullptr));
+}
+
+// Even a copy costs as much as the HMAC, so one context for each hash waits here between uses. It
+// never holds a key.
+std::atomic<EVP_MAC_CTX*>& spare_hmac(Hash hash) {
+  static std::array<std::atomic<EVP_MAC_CTX*>, 3> spares;
+  return spares.at(std::to_underlying(hash));
+}
+
+Owned<EVP_MAC_CTX> take_hmac(Hash hash) {
+  EVP_MAC_CTX* spare = spare_hmac(hash).exchange(nullptr);
+  return Owned<EVP_MAC_CTX>(spare != nullptr ? spare : check(EVP_MAC_CTX_dup(blank_hmac(hash))));
+}
+
+void give_back_hmac(Hash hash, Owned<EVP_MAC_CTX> context) {
+  set_key(context.get(), {});
+  EVP_MAC_CTX_free(spare_hmac(hash).exchange(context.release()));
+}
+
 void run_kdf(EVP_KDF* algorithm, std::span<const OSSL_PARAM> parameters, MutableBytes out) {
   const Owned<EVP_KDF_CTX> context(check(EVP_KDF_CTX_new(algorithm)));
   check(EVP_KDF_derive(context.get(), out.data(), out.size(), parameters.data()));
@@ -69,15 +94,14 @@ void shake256(Parts input, MutableBytes out) {
 }
 
 void hmac(Hash hash, ByteView key, Parts input, MutableBytes out) {
-  const Owned<EVP_MAC_CTX> context(check(EVP_MAC_CTX_dup(blank_hmac(hash))));
-  // To OpenSSL a null key is no key, rather than an empty one.
-  const std::uint8_t nothing = 0;
-  check(EVP_MAC_init(context.get(), key.empty() ? &nothing : key.data(), key.size(), nullptr));
+  Owned<EVP_MAC_CTX> context = take_hmac(hash);
+  set_key(context.get(), key);
   for (const ByteView part : input) check(EVP_MAC_update(context.get(), part.data(), part.size()));
 
   Secret<struct MacRole, EVP_MAX_MD_SIZE> whole;
   std::size_t size = 0;
   check(EVP_MAC_final(context.get(), whole.writable().data(), &size, EVP_MAX_MD_SIZE));
+  give_back_hmac(hash, std::move(context));
   if (out.size() > size) throw std::logic_error("an HMAC is shorter than was asked for");
   std::ranges::copy(whole.expose().first(out.size()), out.begin());
 }

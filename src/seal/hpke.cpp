@@ -47,9 +47,11 @@ void key_schedule(const Suite& suite, ByteView shared_secret, ByteView info, Mut
   crypto::SecretBytes secret(suite.hash_size);
   labeled_extract(shared_secret, "secret", {}, secret);
 
+  // Neither output is longer than the hash, so each is within HKDF-Expand's first block.
+  constexpr std::array<std::uint8_t, 1> first_block{1};
   const auto labeled_expand = [&](std::string_view label, MutableBytes out) {
     const auto length = big_endian(static_cast<std::uint16_t>(out.size()));
-    crypto::hkdf_expand(suite.hash, secret, {length, domain, bytes_of(label), context}, out);
+    crypto::hmac(suite.hash, secret, {length, domain, bytes_of(label), context, first_block}, out);
   };
   labeled_expand("key", key);
   labeled_expand("base_nonce", base_nonce);
