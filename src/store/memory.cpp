@@ -18,7 +18,12 @@ struct ByBytes {
 using Rows = std::map<SecretBytes, SecretBytes, ByBytes>;
 using Tables = std::array<Rows, 256>;
 
-SecretBytes copy_of(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
+// With an allocator of ours, the vector's own copy would go byte by byte.
+SecretBytes copy_of(ByteView bytes) {
+  SecretBytes copy(bytes.size());
+  std::ranges::copy(bytes, copy.begin());
+  return copy;
+}
 
 // One change, as what it takes to reverse it. Reversing allocates nothing, so it cannot fail.
 struct Undo {
@@ -44,7 +49,7 @@ class MemoryTransaction final : public Transaction {
     const Rows& rows = *TRY(rows_of(table, Access::read));
     const auto row = rows.find(key);
     if (row == rows.end()) return std::nullopt;
-    return row->second;
+    return copy_of(row->second);
   }
 
   Result<std::vector<Record>> list(Table table) override {

@@ -36,12 +36,25 @@ std::unexpected<Error> bad_name() {
                   " bytes of UTF-8, without control characters");
 }
 
+// Every message looks a name up, and ASCII has nothing to normalise but its case.
+std::string normalise_ascii(std::string name, unsigned options) {
+  if ((options & UTF8PROC_CASEFOLD) == 0) return name;
+  for (char& letter : name) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return name;
+}
+
 Result<std::string> normalise(std::string_view name, unsigned options) {
   // Decomposed text may be three times as long as the name that it stands for.
   if (name.size() > 4 * limits::name_size) return bad_name();
   const std::size_t start = name.find_first_not_of(' ');
   if (start == std::string_view::npos) return std::string();
   name = name.substr(start, name.find_last_not_of(' ') + 1 - start);
+
+  if (std::ranges::all_of(bytes_of(name), [](std::uint8_t byte) { return byte < 0x80; })) {
+    return normalise_ascii(std::string(name), options);
+  }
 
   utf8proc_uint8_t* mapped = nullptr;
   const utf8proc_ssize_t size =

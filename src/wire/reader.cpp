@@ -4,14 +4,6 @@
 
 namespace pqwrap::wire {
 
-Result<ByteView> Reader::bytes(std::size_t count) {
-  if (count > remaining()) return reject("is cut off", Errc::truncated);
-  const ByteView taken = input_.subspan(position_, count);
-  position_ += count;
-  return taken;
-}
-
-Result<std::uint8_t> Reader::u8() { return TRY(bytes(1)).front(); }
 Result<std::uint16_t> Reader::u16() { return static_cast<std::uint16_t>(TRY(big_endian(2))); }
 Result<std::uint32_t> Reader::u32() { return static_cast<std::uint32_t>(TRY(big_endian(4))); }
 Result<std::uint64_t> Reader::u64() { return big_endian(8); }
@@ -45,6 +37,8 @@ Result<> Reader::finish() const {
 std::unexpected<Error> Reader::reject(std::string_view problem, Errc code) const {
   return fail(code, std::string(subject_).append(" ").append(problem));
 }
+
+std::unexpected<Error> Reader::cut_off() const { return reject("is cut off", Errc::truncated); }
 
 Result<std::uint64_t> Reader::big_endian(std::size_t size) {
   std::uint64_t value = 0;

@@ -15,8 +15,14 @@ class Reader {
   // `subject` names the input in errors, as in "the card", and must outlive the reader.
   Reader(ByteView input, std::string_view subject) : input_(input), subject_(subject) {}
 
-  [[nodiscard]] Result<ByteView> bytes(std::size_t count);
-  [[nodiscard]] Result<std::uint8_t> u8();
+  [[nodiscard]] Result<ByteView> bytes(std::size_t count) {
+    if (count > remaining()) return cut_off();
+    return input_.subspan(std::exchange(position_, position_ + count), count);
+  }
+  [[nodiscard]] Result<std::uint8_t> u8() {
+    if (remaining() == 0) return cut_off();
+    return input_[position_++];
+  }
   [[nodiscard]] Result<std::uint16_t> u16();
   [[nodiscard]] Result<std::uint32_t> u32();
   [[nodiscard]] Result<std::uint64_t> u64();
@@ -42,6 +48,7 @@ class Reader {
                                               Errc code = Errc::malformed) const;
 
  private:
+  [[nodiscard, gnu::cold]] std::unexpected<Error> cut_off() const;
   [[nodiscard]] Result<std::uint64_t> big_endian(std::size_t size);
 
   ByteView input_;

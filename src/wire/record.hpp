@@ -177,10 +177,15 @@ struct Codec<Struct> {
                Struct::fields(value));
   }
   static Result<> read(Reader& reader, Struct& value) {
-    Result<> result;
-    std::apply([&](auto&... field) { (void)((result = read_field(reader, field)) && ...); },
-               Struct::fields(value));
-    return result;
+    std::optional<Error> error;
+    const auto read_one = [&](auto& field) {
+      Result<> result = read_field(reader, field);
+      if (!result) error = std::move(result).error();
+      return result.has_value();
+    };
+    if (std::apply([&](auto&... field) { return (read_one(field) && ...); }, Struct::fields(value)))
+      return {};
+    return std::unexpected(std::move(*error));
   }
 };
 
