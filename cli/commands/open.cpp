@@ -114,7 +114,12 @@ class Opener {
       output_->write(bytes_of(shown));
       return decryptor.commit();
     }
-    output_->make_durable();
+    // A sealed message has no key to give up, so its reader need not wait for the disk.
+    if (origin.trust == Trust::anonymous) {
+      output_->finish();
+    } else {
+      output_->make_durable();
+    }
     // The output stays even if the commit fails: a failing disk may have spent the key anyway.
     name_sender();
     return decryptor.commit().transform_error([](Error error) {
