@@ -26,7 +26,7 @@ export const plans = {
     burstRounds: 3,
     burstSize: 1000,
     steadySeconds: 60,
-    floodSeconds: 5,
+    floodSeconds: 3,
     rounds: 200,
     scale: 1000,
     fileMiB: 1024,

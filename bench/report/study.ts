@@ -123,9 +123,9 @@ function sustainedRows(run: Run, load: string, rate: number, seconds: number): s
   ];
 }
 
-function overTime(run: Run, load: string, name: string, seconds: number): Series[] {
+function latencyOverTime(run: Run, load: string, seconds: number): Series[] {
   return perLayer((layer) => {
-    const values = blockMedians(seriesOf(run, `${load}/${layer}/${name}`), 60);
+    const values = blockMedians(seriesOf(run, `${load}/${layer}/latency`), 60);
     return values.map((value, index) => [(seconds * index) / values.length, value]);
   });
 }
@@ -142,14 +142,14 @@ function stressPlots(run: Run): Plot[] {
       title: `Latency at ${figure(rate)} a second`,
       x: 's',
       y: 'ms',
-      series: overTime(run, load, 'latency', seconds),
+      series: latencyOverTime(run, load, seconds),
     },
     {
       id: `${load}-memory`,
       title: `Memory of both clients at ${figure(rate)} a second`,
       x: 's',
       y: 'MiB',
-      series: overTime(run, load, 'mib', seconds),
+      series: perLayer((layer) => [...seriesOf(run, `${load}/${layer}/mib`).entries()]),
     },
   ]);
 }
