@@ -52,10 +52,13 @@ Session* Link::newest_responding() {
   return found == sessions_.rend() ? nullptr : &*found;
 }
 
+// Unconfirmed sessions count by their number, since anyone may have chosen their ranks.
 std::uint32_t Link::next_rank() {
   const Session* highest = current();
-  if (highest == nullptr) return 1;
-  return std::min(highest->rank, std::numeric_limits<std::uint32_t>::max() - 1) + 1;
+  const std::uint64_t rank = (highest == nullptr ? 0 : std::uint64_t{highest->rank}) + 1 +
+                             count<Initiating>() + count<Responding>();
+  return static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(rank, std::numeric_limits<std::uint32_t>::max()));
 }
 
 void Link::end(SessionId id) {

@@ -68,6 +68,7 @@ class Link::Receiver {
     if (session.is<Initiating>()) {
       session = TRY(take_reply(parties_.self, session, rider));
       note_confirmation();
+      progressed_ = true;
     }
     heard_.push_back(session.id);
     return {};
@@ -93,7 +94,6 @@ class Link::Receiver {
   void note_confirmation() {
     if (Session* live = link_.live()) std::get<Initiating>(live->stage).live = false;
     link_.repair_ = false;
-    progressed_ = true;
   }
 
   Result<Delivery> deliver(Session& session, const Header& header, VerifiedFrame frame) {
@@ -134,7 +134,7 @@ class Link::Receiver {
   const Parties& parties_;
   std::vector<SessionId> heard_;
   bool pinged_ = false;
-  bool progressed_ = false;  // This message has made or confirmed a session.
+  bool progressed_ = false;  // This message's opening or reply has taken effect.
 };
 
 Result<Received> Link::receive(const Parties& parties, const Message& message,

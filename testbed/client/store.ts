@@ -65,7 +65,7 @@ export type Stores = Signal.SessionStore &
   Signal.SenderKeyStore &
   Pick<Store, 'forget'>;
 
-export class Store {
+class Store {
   readonly #identity: Signal.IdentityKeyPair;
   readonly #registrationId: number;
   readonly #unchanged: Signal.IdentityChange;

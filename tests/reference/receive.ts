@@ -61,7 +61,6 @@ class Reception {
     session.state = 'confirmed';
     retireLive(this.#peer);
     this.#peer.repair = false;
-    this.#madeProgress = true;
   }
 
   #opening(rider: IncomingRider): void {
@@ -91,6 +90,7 @@ class Reception {
       const session = checkReply(this.#self, kept, rider);
       peer.sessions[peer.sessions.indexOf(kept)] = session;
       this.#confirm(session);
+      this.#madeProgress = true;
     }
     if (kept && kept.state !== 'responding') this.#heard.add(kept.id);
   }

@@ -104,7 +104,10 @@ export const current = (peer: Peer): Established | undefined => confirmed(peer).
 export const live = (peer: Peer): Initiating | undefined =>
   peer.sessions.filter((session) => session.state === 'initiating').find((session) => session.live);
 
-export const nextRank = (peer: Peer): number => Math.min((current(peer)?.rank ?? 0) + 1, U32_MAX);
+export function nextRank(peer: Peer): number {
+  const unconfirmed = peer.sessions.filter(({ state }) => state !== 'confirmed');
+  return Math.min((current(peer)?.rank ?? 0) + 1 + unconfirmed.length, U32_MAX);
+}
 
 export function retireLive(peer: Peer): void {
   const session = live(peer);

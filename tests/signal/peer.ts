@@ -5,7 +5,7 @@ import { Device } from 'pqwrap';
 import { interpose, type InterposeOptions, type SignalEvent } from 'pqwrap/signal';
 
 import type { Database } from '../../testbed/client/database.ts';
-import { Store } from '../../testbed/client/store.ts';
+import { openStores, type Stores } from '../../testbed/client/store.ts';
 import {
   type Content,
   dataMessageOf,
@@ -34,7 +34,7 @@ const inMemory = {
 export class Peer {
   readonly account = randomUUID();
   readonly address: Signal.ProtocolAddress;
-  readonly store: Store;
+  readonly store: Stores;
   readonly device: Device;
   readonly events: SignalEvent[] = [];
   readonly stock: Libsignal;
@@ -46,7 +46,7 @@ export class Peer {
     this.address = stock.ProtocolAddress.new(this.account, 2);
     this.#identityKey = stock.PrivateKey.generate();
     const identityKey = this.#identityKey.serialize();
-    this.store = new Store(stock, inMemory, { identityKey, registrationId: 1 });
+    this.store = openStores(stock, inMemory, { identityKey, registrationId: 1 });
     this.device = options.device ?? Device.create({ name });
     const onEvent = (event: SignalEvent): void => void this.events.push(event);
     this.signal = interpose(stock, { onEvent, ...options, device: this.device });
