@@ -67,6 +67,7 @@ Result<std::vector<Contact>> Device::contacts() const {
       by_name.emplace(std::move(folded), std::move(record));
     }
     std::vector<Contact> contacts;
+    contacts.reserve(by_name.size());
     for (const auto& [name, record] : by_name) contacts.push_back(TRY(report(transaction, record)));
     return contacts;
   });
