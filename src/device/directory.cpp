@@ -66,7 +66,10 @@ Result<> rename_contact(Transaction& transaction, ContactRecord& contact, std::s
 
 Result<> set_address(Transaction& transaction, ContactRecord& contact, std::string_view address) {
   TRY(check_free(contact_at(transaction, address), contact));
-  if (!contact.address.empty()) TRY(transaction.erase(Table::addresses, bytes_of(contact.address)));
+  if (!contact.address.empty()) {
+    TRY(transaction.erase(Table::addresses, bytes_of(contact.address)));
+    TRY(transaction.erase(Table::address_count, only_record));
+  }
   contact.address = address;
   if (!address.empty()) TRY(transaction.put(Table::addresses, bytes_of(address), contact.id));
   return save_contact(transaction, contact);

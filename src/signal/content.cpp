@@ -2,6 +2,7 @@
 
 #include "device/signal_contacts.hpp"
 #include "signal/address.hpp"
+#include "signal/limits.hpp"
 #include "signal/schema.hpp"
 
 namespace pqwrap::signal {
@@ -183,7 +184,8 @@ bool holds_only(ByteView data, FieldSet allowed) {
 Content read_content(ByteView encoded) {
   Content content{.encoded = encoded};
   Walker walker(content);
-  if (walker.walk(schema::content::shape, encoded) && !walker.ambiguous()) {
+  if (encoded.size() <= limits::readable_content && walker.walk(schema::content::shape, encoded) &&
+      !walker.ambiguous()) {
     walker.name_conversation();
     return content;
   }

@@ -9,6 +9,8 @@ namespace pqwrap::limits {
 
 // The server takes 96 KiB, of which a prekey message and sealed sender may need up to 4 KiB.
 inline constexpr std::size_t signal_content = 92 * 1024;
+// Longer Content counts as malformed. No honest server delivers a tenth of this.
+inline constexpr std::size_t readable_content = 1024 * 1024;
 // Signal's clients drop a longer body.
 inline constexpr std::size_t signal_body = 2048;
 // Combining characters in a row under a mark. A taller stack could be drawn over it.

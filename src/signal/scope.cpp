@@ -9,16 +9,13 @@ using device::Demand;
 using device::Member;
 using device::Table;
 
-// The count only rises, so it is taken afresh before it turns anyone away.
+// Counting reads every address, so the count is stored, and taken afresh only after a removal.
 Result<bool> take_room(Transaction& transaction, Record record) {
-  auto count =
-      TRY(transaction.find_or_default<std::uint64_t>(Table::address_count, device::only_record));
-  if (record == Record::if_room && count >= limits::conversations) {
-    count = TRY(transaction.records().list(Table::addresses)).size();
-    if (count >= limits::conversations) return false;
-  }
-  TRY(transaction.put(Table::address_count, device::only_record, count + 1));
-  return true;
+  auto count = TRY(transaction.find<std::uint64_t>(Table::address_count, device::only_record));
+  if (!count) count = TRY(transaction.records().list(Table::addresses)).size();
+  const bool has_room = record == Record::always || *count < limits::conversations;
+  TRY(transaction.put(Table::address_count, device::only_record, *count + (has_room ? 1 : 0)));
+  return has_room;
 }
 
 Result<> check_address(const Address& address) {

@@ -173,6 +173,21 @@ TEST_F(Strangers, TextIsNotShownUnlessItsRequireCanBeKept) {
   EXPECT_EQ(alice.tell(bob, say()).text(), secret);
 }
 
+TEST_F(Strangers, TurningAStrangerAwayTakesNoCounting) {
+  must(device::Core::of(bob.device)->write([](Transaction& transaction) {
+    return transaction.put(device::Table::address_count, device::only_record,
+                           std::uint64_t{limits::conversations});
+  }));
+  alice.tell(bob, say());
+  EXPECT_EQ(outcome(bob.device.contact(alice_id)), "unknown_contact");
+}
+
+TEST_F(Friends, ContentFarOverTheServersLimitIsNotRead) {
+  const Copy copy = bob.take_stock(alice.address, say(std::string(limits::readable_content, 'x')));
+  EXPECT_EQ(copy.outcome, Outcome::refused);
+  EXPECT_EQ(copy.kind, Kind::unknown);
+}
+
 TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   must(device::Core::of(bob.device)->write([](Transaction& transaction) -> Result<> {
     for (std::uint32_t number = 0; number < limits::conversations; ++number) {
