@@ -13,6 +13,9 @@ struct Tickets {
 };
 
 Result<> save_from(Transaction& transaction, Tickets tickets, Ticket first) {
+  // No older key is held, whatever a damaged record may say.
+  tickets.first =
+      std::max(tickets.first, tickets.next - std::min(tickets.next, limits::held_keys + 1));
   for (; tickets.first < std::min(first, tickets.next); ++tickets.first) {
     TRY(release(transaction, tickets.first));
   }
