@@ -89,10 +89,10 @@ fuzz() {
   fi
   for name in "${@%_fuzzer}"; do
     [[ -x $folder/bin/${name}_fuzzer ]] || misused "there is no fuzzer '$name'"
-    local -a corpora=("$folder/corpus/$name")
-    [[ ! -d $root/fuzz/corpus/$name ]] || corpora+=("$root/fuzz/corpus/$name")
-    mkdir -p "${corpora[0]}"
-    "$folder/bin/${name}_fuzzer" -max_total_time="$seconds" -timeout=10 -print_final_stats=1 \
-      -artifact_prefix="$folder/$name-" "${corpora[@]}"
+    mkdir -p "$folder/corpus/$name" "$folder/seeds/$name"
+    PQWRAP_FUZZ_SEEDS=$folder/seeds/$name "$folder/bin/${name}_fuzzer" \
+      -max_total_time="$seconds" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=64 \
+      -len_control=0 -entropic_scale_per_exec_time=1 -print_final_stats=1 -artifact_prefix="$folder/$name-" \
+      "$folder/corpus/$name" "$folder/seeds/$name" "$root/fuzz/corpus/$name"
   done
 }
