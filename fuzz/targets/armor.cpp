@@ -14,7 +14,8 @@ class Armor final : public Target {
     for (const char letter : backup) wide += {letter, '\0'};
     std::vector<Bytes> all{seed({round_trip, 2, 1, 9, 2, ' ', '>', 7, 0x84}, testing::pattern(99)),
                            {damage, 0, 0, 0}};
-    for (const std::string& text : {card, "Hi!\n" + backup + "and\n" + card, wide, '\0' + wide}) {
+    const std::string chat = "Hi!\n" + backup + "and\n" + card;
+    for (const std::string& text : {card, chat, wide, '\0' + wide}) {
       all.push_back(seed({any_text, 2, 1, 30}, bytes_of(text)));
     }
     all.push_back({damage, 1, 255, long_one, 0});

@@ -181,7 +181,7 @@ struct Codec<Struct> {
     const auto read_one = [&](auto& field) {
       Result<> result = read_field(reader, field);
       if (!result) error = std::move(result).error();
-      return result.has_value();
+      return !error;
     };
     if (std::apply([&](auto&... field) { return (read_one(field) && ...); }, Struct::fields(value)))
       return {};

@@ -54,7 +54,11 @@ class Crowded : public PairTest, public ::testing::WithParamInterface<Crowd> {
     for (pid_t& child : children) {
       child = ::fork();
       if (child != 0) continue;
-      [this]() noexcept { be_a_process(); }();  // An exception must not reach the test runner.
+      try {
+        be_a_process();
+      } catch (...) {
+        ::_exit(1);  // An exception must not reach the test runner.
+      }
       ::_exit(0);
     }
     for (const pid_t child : children) {

@@ -73,6 +73,7 @@ TEST(Riders, AreOfKnownKindsAndSizes) {
 
 TEST(Riders, AreFewAndInOrderWithOneOpeningAtMost) {
   std::vector<BareRider> riders;
+  riders.reserve(limits::riders);
   for (std::uint8_t id = 0; id < limits::riders; ++id) riders.push_back({.session = id});
   EXPECT_EQ(parsing(riders), "ok");
   riders.push_back({.session = 0xFF});

@@ -75,6 +75,7 @@ TEST_F(Conversation, ARekeyIntervalSavesBytes) {
 TEST_F(Conversation, SurvivesTwentyFiveThousandLostMessages) {
   converse();
   std::vector<Bytes> lost;
+  lost.reserve(25000);
   for (int index = 0; index < 25000; ++index)
     lost.push_back(alice.wrap(bob, std::to_string(index)));
   say(alice, bob);

@@ -147,9 +147,9 @@ class Simulation {
     if (network_.empty()) return;
     const auto chosen =
         network_.begin() + static_cast<std::ptrdiff_t>(chance(65) ? 0 : below(network_.size()));
-    const Packet packet = *chosen;
-    if (!chance(10)) network_.erase(chosen);
-    if (!chance(12)) deliver(packet);
+    const bool comes_again = chance(10);
+    if (!chance(12)) deliver(*chosen);
+    if (!comes_again) network_.erase(chosen);
   }
 
   bool deliver(const Packet& packet) {
