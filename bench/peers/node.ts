@@ -51,7 +51,6 @@ async function signalTrip(stock: Libsignal, side: 'stock' | 'signal'): Promise<T
   await alice.meet(bob);
   const { address, store } = alice;
   return async (padded) => {
-    // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- the classes are only interfaces
     const message = await alice[side].signalEncrypt(padded, bob.address, address, store, store);
     return bob.decrypt(alice, message, bob[side]);
   };
