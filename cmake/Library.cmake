@@ -39,5 +39,6 @@ target_include_directories(pqwrap_shared INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(pqwrap_shared INTERFACE cxx_std_23)
 target_link_libraries(pqwrap_shared PRIVATE ${core_libraries})
-target_link_options(pqwrap_shared PRIVATE LINKER:--version-script=${exports})
+# `nodelete` keeps the code mapped after dlclose(), for libcrypto's thread-local destructors.
+target_link_options(pqwrap_shared PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 pqwrap_ship(pqwrap_shared)

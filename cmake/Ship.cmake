@@ -52,7 +52,10 @@ function(_pqwrap_ship_installed target folder component)
   endif()
   cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX} OUTPUT_VARIABLE from)
   file(RELATIVE_PATH relative ${from} ${CMAKE_INSTALL_FULL_LIBDIR}/pqwrap)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/${relative}")
+  # Otherwise CMake reserves room in the built binary with empty entries, and each of those makes
+  # the loader search the working folder.
+  set_target_properties(${target} PROPERTIES
+    INSTALL_RPATH "$ORIGIN/${relative}" INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
   install(FILES ${pqwrap_bundled} RENAME ${pqwrap_bundled_name}
     DESTINATION ${pqwrap_private_libdir} COMPONENT ${component})
   install(CODE "

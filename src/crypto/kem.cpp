@@ -23,8 +23,9 @@ KeyHandle curve_key(std::span<const std::uint8_t, x25519_size> scalar) {
 
 // X25519 clears the cofactor of every scalar, so any one of them shows a point of small order.
 bool has_large_order(const KeyHandle& point) {
-  static const KeyHandle probe = curve_key(std::array<std::uint8_t, x25519_size>{});
-  return point && pkey::agree(probe, point);
+  // Never destroyed, since a host's threads may outlast the static objects.
+  static const auto* const probe = new KeyHandle(curve_key(std::array<std::uint8_t, x25519_size>{}));
+  return point && pkey::agree(*probe, point);
 }
 
 // The combiner of draft-connolly-cfrg-xwing-kem.

@@ -137,3 +137,9 @@ test('zsh completes the same', { skip: lacking('zsh'), timeout: 120_000 }, async
   await terminal.answer('ready> ', 'test ! -e expanded; exit\n');
   await terminal.end();
 });
+
+test('no library is loaded from the working folder', (t) => {
+  const place = new Place(t);
+  for (const name of ['libc.so.6', 'libsqlite3.so.0']) place.write(name, 'a received file');
+  place.expect('pqwrap --version', { stdout: /^pqwrap \d/ });
+});
