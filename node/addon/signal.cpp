@@ -13,8 +13,12 @@ namespace {
 
 Input content_of(Napi::Value value) { return Input::bytes(value, "the message"); }
 
+std::string account_of(Napi::Value name) {
+  return signal::canonical_account(text(name, "an address's name"));
+}
+
 signal::Address address_of(Napi::Value account, Napi::Value device) {
-  return {.account = text(account, "an address's name"), .device = count(device, "a device id")};
+  return {.account = account_of(account), .device = count(device, "a device id")};
 }
 
 // Pairwise calls start with the handle, the Content, our address and the other end's.
@@ -75,7 +79,7 @@ Napi::Value receive_by_sender_key(Call call) {
 Napi::Value note_recipients(Call call) {
   std::vector<std::string> accounts;
   for (const Napi::Value account : elements(call[2], "the recipients")) {
-    accounts.push_back(text(account, "an address's name"));
+    accounts.push_back(account_of(account));
   }
   const Input group = Input::bytes(call[1], "the group id");
   return reply(call.Env(), signal::note_recipients(*device_of(call), group.view(), accounts));

@@ -1,6 +1,7 @@
 #include "signal/address.hpp"
 
 #include "crypto/hash.hpp"
+#include "device/signal_contacts.hpp"
 #include "wire/writer.hpp"
 
 namespace pqwrap::signal {
@@ -26,6 +27,14 @@ std::string base64(ByteView bytes) {
 }
 
 }  // namespace
+
+std::string canonical_account(std::string name) {
+  constexpr std::string_view pni = "PNI:";
+  const std::size_t start = name.starts_with(pni) ? pni.size() : 0;
+  const auto uuid = device::account_from_text(std::string_view(name).substr(start));
+  if (uuid) name.replace(start, uuid->size(), *uuid);
+  return name;
+}
 
 Bytes context_for(const Address& sender, const Address& recipient) {
   Bytes context;

@@ -8,8 +8,12 @@
 
 namespace pqwrap::signal {
 
+// libsignal reads a UUID in either case, so one account must not pass for two. This gives the
+// lower case, after the "PNI:" that it may have, and leaves any other name as it is.
+[[nodiscard]] std::string canonical_account(std::string name);
+
 struct Address {
-  std::string account;  // The service id.
+  std::string account;  // The service id, in its canonical form.
   std::uint32_t device = 0;
 };
 

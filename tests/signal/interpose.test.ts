@@ -139,6 +139,16 @@ for (const version of versions) {
       assert.deepEqual((await alice.store.getSession(bob.address))?.serialize(), before);
     });
 
+    test('a service id in capitals is the same account', async () => {
+      const [alice, bob] = [new Peer(stock, 'Alice'), new Peer(stock, 'Bob')];
+      alice.device.setPolicy(bob.account, 'require');
+      const loud = stock.ProtocolAddress.new(bob.account.toUpperCase(), 2);
+      const { signal, address, store } = alice;
+      await assert.rejects(signal.signalEncrypt(padded(secret), loud, address, store, store), {
+        code: 'no_card',
+      });
+    });
+
     test("libsignal's own error comes through, and the copy is not counted", async () => {
       const [alice, bob] = await pair();
       alice.store.forget(bob.account);
