@@ -93,8 +93,18 @@ Input Input::bytes_or_text(Napi::Value value, std::string_view what) {
   return input;
 }
 
+Input Input::exact(Napi::Value value, std::string_view what) {
+  Input input = bytes_or_text(value, what);
+  const std::string_view utf8 = text_of(input.view());
+  if (value.IsString() && utf8.contains("\uFFFD") &&
+      !value.StrictEquals(Napi::String::New(value.Env(), utf8.data(), utf8.size()))) {
+    refuse(what, "well-formed Unicode");
+  }
+  return input;
+}
+
 Input Input::context(Napi::Value value) {
-  return is_absent(value) ? Input() : bytes_or_text(value, "the context");
+  return is_absent(value) ? Input() : exact(value, "the context");
 }
 
 Input::~Input() {

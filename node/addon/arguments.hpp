@@ -32,7 +32,9 @@ class Input {
  public:
   [[nodiscard]] static Input bytes(Napi::Value value, std::string_view what);
   [[nodiscard]] static Input bytes_or_text(Napi::Value value, std::string_view what);
-  [[nodiscard]] static Input context(Napi::Value value);  // Bytes or text. Absent is empty.
+  // The same, but for text with half a surrogate pair, whose UTF-8 is that of other texts too.
+  [[nodiscard]] static Input exact(Napi::Value value, std::string_view what);
+  [[nodiscard]] static Input context(Napi::Value value);  // Exact. Absent is empty.
 
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;

@@ -62,7 +62,7 @@ std::filesystem::path optional_home_of(Napi::Value value) {
 }
 
 Input passphrase_of(Napi::Value value) {
-  return Input::bytes_or_text(value, "the passphrase").copied();
+  return Input::exact(value, "the passphrase").copied();
 }
 
 std::optional<Input> optional_passphrase_of(Napi::Value value) {
@@ -92,7 +92,7 @@ auto load(Call call) {
 
 auto restore(Call call) {
   return [backup = Input::bytes_or_text(call[0], "the backup").copied(),
-          backup_passphrase = Input::bytes_or_text(call[1], "the backup's passphrase").copied(),
+          backup_passphrase = Input::exact(call[1], "the backup's passphrase").copied(),
           home = optional_home_of(call[2]), passphrase = optional_passphrase_of(call[3]),
           replace = flag(call[4], "replace")] {
     return Device::restore(backup.view(), {.backup_passphrase = text_of(backup_passphrase.view()),

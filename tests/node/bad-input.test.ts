@@ -90,6 +90,14 @@ test('a slip that would drop a protection is refused', () => {
   assert.equal(text(bob.open(message)), 'hi');
 });
 
+test('half a surrogate pair is no context or passphrase', () => {
+  const { alice, bob } = introduced();
+  const message = alice.seal('bob', bytes('hi'), { context: 'x\ufffd' });
+  assert.throws(() => bob.open(message, { context: 'x\ud800' }), invalid);
+  assert.throws(() => alice.backup('x\udc01'), invalid);
+  assert.equal(text(bob.open(message, { context: 'x\ufffd' })), 'hi');
+});
+
 test('a detached buffer is refused, even if a getter detaches it during the call', async () => {
   const { alice } = introduced();
   assert.throws(() => alice.wrap('bob', detach(bytes('hi'))), invalid);
