@@ -43,6 +43,7 @@ enum class Errc {
   store_locked = 309,
   store_too_new = 310,
   internal = 311,
+  home_changed = 312,  // Another program replaced the home or set its passphrase.
 
   // Trust or policy forbids it.
   untrusted_sender = 400,

@@ -31,6 +31,7 @@ export type ErrorCode =
   | 'store_locked'
   | 'store_too_new'
   | 'internal'
+  | 'home_changed'
   // Trust or policy forbids it.
   | 'untrusted_sender'
   | 'identity_changed'

@@ -65,6 +65,8 @@ std::string_view to_string(Errc code) {
       return "store_too_new";
     case Errc::internal:
       return "internal";
+    case Errc::home_changed:
+      return "home_changed";
     case Errc::untrusted_sender:
       return "untrusted_sender";
     case Errc::identity_changed:

@@ -42,13 +42,20 @@ void Connection::sweep() noexcept {
 Result<> Connection::attach() {
   TRY(home_.check_length(schema::page_size));
   database_ = std::make_unique<Database>(TRY(Database::open(home_.database(), patience_)));
-  Result<> usable =
-      schema::check(*database_).and_then([&] { return schema::configure(*database_); });
+  Result<> usable = take_up_database();
   if (!usable) detach();
   return usable;
 }
 
+Result<> Connection::take_up_database() {
+  TRY(schema::check(*database_));
+  TRY(schema::configure(*database_));
+  presence_.emplace(TRY(Presence::announce(home_)));
+  return {};
+}
+
 void Connection::detach() noexcept {
+  presence_.reset();
   if (database_ && !database_->has_moved() && home_.log_is_empty())
     database_->remove_log_on_close();
   database_.reset();

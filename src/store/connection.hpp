@@ -3,6 +3,7 @@
 
 #include "store/database.hpp"
 #include "store/store.hpp"
+#include "store/presence.hpp"
 #include "store/turns.hpp"
 
 namespace pqwrap::store {
@@ -37,10 +38,13 @@ class Connection {
   void empty_log() noexcept;
 
  private:
+  [[nodiscard]] Result<> take_up_database();
+
   Home home_;
   std::chrono::milliseconds patience_;
   Turns turns_;
   std::unique_ptr<Database> database_;
+  std::optional<Presence> presence_;
 };
 
 // A transaction of the database, within a turn. It is undone unless it was committed.

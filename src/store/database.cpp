@@ -32,7 +32,10 @@ ByteView Row::blob(int column) const {
   return {static_cast<const std::uint8_t*>(start), static_cast<std::size_t>(size)};
 }
 
-void Row::Reset::operator()(sqlite3_stmt* statement) const { sqlite3_reset(statement); }
+void Row::Reset::operator()(sqlite3_stmt* statement) const {
+  sqlite3_reset(statement);
+  sqlite3_clear_bindings(statement);  // They borrow from the caller.
+}
 void Database::Free::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 void Database::Free::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 

@@ -11,7 +11,7 @@ namespace {
 using crypto::SecretBytes;
 
 std::unexpected<Error> superseded() {
-  return fail(Errc::closed,
+  return fail(Errc::home_changed,
               "the home was replaced, removed or given a new passphrase while it was open",
               "load it again, or restart the program");
 }

@@ -82,6 +82,11 @@ Result<Home> Home::find(const fs::path& folder) {
                 "create one with pqwrap init, or restore a backup");
   }
   TRY(check_private(home.folder_));
+  // SQLite would keep the log beside the link's target, where nothing checks or empties it.
+  if (std::error_code ignored; fs::is_symlink(home.database(), ignored)) {
+    return fail(Errc::home_exposed, home.database().string() + " is a link out of the home",
+                "put the file itself there; the whole folder may be a link");
+  }
   TRY(check_private(home.database()));
   return home;
 }

@@ -36,6 +36,7 @@ class Home {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::filesystem::path database() const { return folder_ / "pqwrap.db"; }
   [[nodiscard]] std::filesystem::path log() const { return folder_ / "pqwrap.db-wal"; }
+  [[nodiscard]] std::filesystem::path log_index() const { return folder_ / "pqwrap.db-shm"; }
   [[nodiscard]] std::filesystem::path lock() const { return folder_ / "pqwrap.lock"; }
   [[nodiscard]] std::filesystem::path draft() const { return folder_ / "pqwrap.new"; }
 
@@ -56,7 +57,6 @@ class Home {
   explicit Home(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] static Result<Home> at(const std::filesystem::path& folder);
-  [[nodiscard]] std::filesystem::path log_index() const { return folder_ / "pqwrap.db-shm"; }
 
   std::filesystem::path folder_;
 };

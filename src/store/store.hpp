@@ -44,7 +44,7 @@ class Transaction {
 using Passphrase = std::optional<std::string_view>;
 
 // Safe to share between threads, but not across fork(). Transactions, in any process, take turns.
-// Once another Store has replaced the home or set its passphrase, every call fails with `closed`.
+// Once another Store has replaced the home or set its passphrase, every call fails with `home_changed`.
 class Store {
  public:
   virtual ~Store() = default;

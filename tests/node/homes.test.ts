@@ -1,11 +1,12 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
 import { Device } from 'pqwrap';
 
-import { bytes, confirmed, failure, scratch, text } from './support.ts';
+import { bytes, confirmed, failure, root, scratch, text } from './support.ts';
 
 function filesOpenIn(folder: string): string[] {
   const targetOf = (descriptor: string) => {
@@ -28,6 +29,22 @@ test('a conversation goes on after close and load', (t) => {
   assert.deepEqual(filesOpenIn(home), []);
   using again = Device.load({ home });
   assert.equal(text(again.open(alice.wrap('bob', bytes('hi')), { from: 'alice' })), 'hi');
+});
+
+test('a host that copies its open home still shares it with other programs', (t) => {
+  const folder = scratch(t);
+  const home = join(folder, 'home');
+  using bob = Device.create({ home });
+  const { alice } = confirmed(bob);
+  const command = (...args: string[]) =>
+    execFileSync(join(root, 'build/bin/pqwrap'), ['--home', home, ...args], { stdio: 'pipe' });
+
+  cpSync(home, join(folder, 'copy'), { recursive: true });
+  command('contacts');
+  const message = alice.wrap('bob', bytes('hi'));
+  writeFileSync(join(folder, 'message'), message);
+  bob.open(message);
+  assert.throws(() => command('open', join(folder, 'message')), { status: 5 });
 });
 
 test('a closed device fails with `closed`', async () => {

@@ -66,7 +66,7 @@ TEST_F(Backup, ReplacesAHomeOnlyIfAskedTo) {
   converse(alice, bob);
   must(Device::restore(backup, {.backup_passphrase = secret, .home = home, .replace = true}));
   EXPECT_EQ(load_alice().identity().name, "Bob");
-  EXPECT_EQ(outcome(alice.wrap("bob", bytes_of("hello"))), "closed");
+  EXPECT_EQ(outcome(alice.wrap("bob", bytes_of("hello"))), "home_changed");
 }
 
 TEST_F(Backup, ThatIsUnfitLeavesTheHomeAlone) {

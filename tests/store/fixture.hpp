@@ -59,8 +59,6 @@ Result<> erase(store::Store& store, std::string_view key);
 Result<std::optional<std::string>> get(store::Store& store, std::string_view key);
 Result<Texts> list(store::Store& store, store::Table table = fruit);
 
-// Closing a file drops the locks that SQLite holds on it in this process. So while a store is open,
-// no other process may use its home once one of these has touched it.
 std::string read_file(const fs::path& file);
 void write_file(const fs::path& file, std::string_view content);
 Texts read_folder(const fs::path& folder);

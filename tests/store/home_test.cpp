@@ -93,6 +93,15 @@ TEST_F(Home, IsRefusedWhileOthersHaveAccess) {
   EXPECT_EQ(must(get(*open(), "apple")), "red");
 }
 
+TEST_F(Home, MayBeALinkButItsDatabaseMayNot) {
+  create();
+  fs::create_directory_symlink(home, scratch / "link");
+  EXPECT_EQ(outcome(store::open(scratch / "link", no_passphrase)), "ok");
+  fs::rename(database, scratch / "elsewhere.db");
+  fs::create_symlink(scratch / "elsewhere.db", database);
+  EXPECT_EQ(outcome(store::open(home, no_passphrase)), "home_exposed");
+}
+
 TEST_F(Home, IsRefusedIfAnotherUserOwnsIt) {
   create();
   if (::chown(home.c_str(), ::geteuid() + 1, ::getegid()) != 0) GTEST_SKIP() << "needs root";

@@ -84,23 +84,23 @@ TEST_F(Sharing, OnlyOneOfManyCreatesTheHome) {
   EXPECT_EQ(created, 1);
 }
 
-void expect_closed(store::Store& store) {
-  EXPECT_EQ(outcome(get(store, "apple")), "closed");
-  EXPECT_EQ(outcome(put(store, "pear", "green")), "closed");
-  EXPECT_EQ(outcome(store.set_passphrase(no_passphrase)), "closed");
+void expect_shut_out(store::Store& store) {
+  EXPECT_EQ(outcome(get(store, "apple")), "home_changed");
+  EXPECT_EQ(outcome(put(store, "pear", "green")), "home_changed");
+  EXPECT_EQ(outcome(store.set_passphrase(no_passphrase)), "home_changed");
 }
 
-TEST_F(Sharing, ANewPassphraseClosesTheOthers) {
+TEST_F(Sharing, ANewPassphraseShutsOutTheOthers) {
   const auto old = create();
   must(open()->set_passphrase("new"));
-  expect_closed(*old);
+  expect_shut_out(*old);
   EXPECT_EQ(must(list(*open("new"))), (Texts{{"apple", "red"}}));
 }
 
-TEST_F(Sharing, AReplacementClosesTheOthers) {
+TEST_F(Sharing, AReplacementShutsOutTheOthers) {
   const auto old = create();
   must(replace());
-  expect_closed(*old);
+  expect_shut_out(*old);
   EXPECT_EQ(must(list(*open())), (Texts{{"plum", "blue"}}));
 }
 
@@ -109,16 +109,16 @@ TEST_F(Sharing, AStoreWhoseFileWasReplacedLeavesTheNewOneAlone) {
   run_sql(database, "DROP TABLE slots");
   const auto fresh = must(replace());
   must(put(*fresh, "pear", "green"));
-  expect_closed(*old);
+  expect_shut_out(*old);
   old.reset();
   EXPECT_TRUE(fs::exists(log));
   EXPECT_EQ(must(list(*open())), (Texts{{"pear", "green"}, {"plum", "blue"}}));
 }
 
-TEST_F(Sharing, RemovingTheHomeClosesIt) {
+TEST_F(Sharing, RemovingTheHomeShutsOutItsUsers) {
   const auto old = create();
   fs::remove_all(home);
-  expect_closed(*old);
+  expect_shut_out(*old);
   EXPECT_FALSE(fs::exists(home));
 }
 

@@ -1,0 +1,37 @@
+#include "store/presence.hpp"
+
+#include <fcntl.h>
+
+#include <cerrno>
+
+#include "store/errors.hpp"
+
+namespace pqwrap::store {
+namespace {
+
+struct Range {
+  off_t start;
+  off_t size;
+};
+
+// What every open connection holds for reading. All versions of SQLite share files by these, so
+// they cannot change.
+constexpr Range shared_lock{.start = 0x40000002, .size = 510};
+constexpr Range dead_man_switch{.start = 128, .size = 1};
+
+Result<Descriptor> hold_for_reading(const std::filesystem::path& path, Range range) {
+  Descriptor file = TRY(Descriptor::open(path, O_RDONLY));
+  const struct flock lock{
+      .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = range.start, .l_len = range.size};
+  if (::fcntl(file.number(), F_OFD_SETLK, &lock) != 0) return system_failure("lock the home", errno);
+  return file;
+}
+
+}  // namespace
+
+Result<Presence> Presence::announce(const Home& home) {
+  Descriptor database = TRY(hold_for_reading(home.database(), shared_lock));
+  return Presence(std::move(database), TRY(hold_for_reading(home.log_index(), dead_man_switch)));
+}
+
+}  // namespace pqwrap::store

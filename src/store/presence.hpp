@@ -1,0 +1,25 @@
+// Tells other programs' SQLite that a database is still open here.
+//
+// SQLite's own locks say that too, but they belong to the process, and are lost as soon as it
+// closes any descriptor of the file. A host that merely copied its home would let the next program
+// to leave delete the log that it goes on writing to. These locks belong to their open files.
+#pragma once
+
+#include "store/home.hpp"
+
+namespace pqwrap::store {
+
+class Presence {
+ public:
+  // During a turn, once SQLite has read the database and so has made the log's index.
+  [[nodiscard]] static Result<Presence> announce(const Home& home);
+
+ private:
+  Presence(Descriptor database, Descriptor log_index)
+      : database_(std::move(database)), log_index_(std::move(log_index)) {}
+
+  Descriptor database_;
+  Descriptor log_index_;
+};
+
+}  // namespace pqwrap::store
