@@ -50,6 +50,10 @@ std::string describe(const Identity& identity) {
                 quoted_name(identity));
 }
 
+std::string accept_command(const Identity& identity, std::string_view contact) {
+  return concat("pqwrap accept ", short_fingerprint(identity), " --as ", shell_word(contact));
+}
+
 std::string digits_of(const SafetyNumber& number) {
   return concat(number.first.digits, " ", number.second.digits);
 }

@@ -16,6 +16,8 @@ namespace pqwrap::cli {
 [[nodiscard]] std::string quoted_name(const Identity& identity);
 // As in `3f2a9c1d8e7b6a50 ml-kem-768 "Bob"`.
 [[nodiscard]] std::string describe(const Identity& identity);
+// The command that pins it for that contact.
+[[nodiscard]] std::string accept_command(const Identity& identity, std::string_view contact);
 // Both lines, in their order.
 [[nodiscard]] std::string digits_of(const SafetyNumber& number);
 // Of a card, or of all of a message's recipients if it shows one and the same.

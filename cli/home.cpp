@@ -30,7 +30,10 @@ Device load_device(const Arguments& arguments) {
   if (device ? given : device.error().code == Errc::passphrase_required) {
     const Passphrase passphrase = PassphraseSource::of_home(arguments).existing();
     device = Device::load({.home = home, .passphrase = passphrase.expose()});
-    if (passphrase.expose().starts_with(' ') || passphrase.expose().ends_with(' ')) {
+    if (passphrase.expose().contains("BEGIN PQWRAP")) {
+      device = hinted(std::move(device), Errc::wrong_passphrase,
+                      "give the passphrase first, and paste when you are asked to");
+    } else if (passphrase.expose().starts_with(' ') || passphrase.expose().ends_with(' ')) {
       device = hinted(std::move(device), Errc::wrong_passphrase,
                       "it starts or ends with a space, which counts as part of it");
     }

@@ -121,11 +121,13 @@ std::string passphrase(bool is_set) { return line({{"has_passphrase", is_set}});
 std::string settings(const Settings& settings) { return line(of(settings)); }
 
 std::string status(const Identity& identity, const std::filesystem::path& home,
-                   const Settings& settings, std::span<const Contact> contacts) {
+                   const Settings& settings, std::span<const Contact> contacts,
+                   std::span<const Stranger> strangers) {
   return line({{"identity", of(identity)},
                {"home", home.string()},
                {"settings", of(settings)},
-               {"contacts", list_of(contacts)}});
+               {"contacts", list_of(contacts)},
+               {"strangers", list_of(strangers)}});
 }
 
 std::string contact(const Contact& contact) { return line(of(contact)); }

@@ -15,7 +15,8 @@ namespace pqwrap::cli::json {
 [[nodiscard]] std::string passphrase(bool is_set);
 [[nodiscard]] std::string settings(const Settings& settings);
 [[nodiscard]] std::string status(const Identity& identity, const std::filesystem::path& home,
-                                 const Settings& settings, std::span<const Contact> contacts);
+                                 const Settings& settings, std::span<const Contact> contacts,
+                                 std::span<const Stranger> strangers);
 
 [[nodiscard]] std::string contact(const Contact& contact);
 [[nodiscard]] std::string contacts(std::span<const Contact> contacts,

@@ -4,6 +4,7 @@
 #include "failure.hpp"
 #include "help.hpp"
 #include "io/process.hpp"
+#include "io/terminal.hpp"
 #include "pqwrap/message.hpp"
 #include "text.hpp"
 
@@ -46,6 +47,7 @@ int run_words(const std::vector<std::string>& words) {
   } catch (const std::exception& exception) {
     error = {.code = Errc::internal, .message = exception.what()};
   }
+  discard_unread_paste();
   // The words, since it may be their parsing that failed.
   Console(std::ranges::contains(words, option::json.name)).error(error);
   return exit_status(error.code);

@@ -128,8 +128,9 @@ std::vector<Command> contact_commands() {
       {.name = "reset",
        .synopsis = "NAME",
        .summary = "delete the sessions with a contact",
-       .description = "Your next message starts a new session. Messages still on their way to you "
-                      "will not open.",
+       .description =
+           "Your next message starts a new session. Unless they reset too, nothing of theirs "
+           "opens until you have answered their first reply, so exchange empty messages.",
        .operands = {operand::contact},
        .required_operands = 1,
        .examples = {"pqwrap reset bob"}},

@@ -1,10 +1,13 @@
 // The commands that change contacts.
+#include <algorithm>
+
 #include "cards.hpp"
 #include "commands/commands.hpp"
 #include "describe.hpp"
 #include "failure.hpp"
 #include "home.hpp"
 #include "json.hpp"
+#include "notices.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -17,23 +20,41 @@ PinOptions pin_options(const Arguments& arguments) {
 void announce_pin(const Console& console, const Contact& contact, const Identity& identity) {
   console.done(concat("pinned ", describe(identity), " for ", contact.name),
                json::contact(contact));
-  if (device_of(contact, identity.fingerprint).trust == Trust::verified) return;
+  const ContactDevice& pinned = device_of(contact, identity.fingerprint);
+  if (card_has_expired(pinned)) {
+    console.hint("its card has expired, so only an empty message can start a session");
+  }
+  if (pinned.trust == Trust::verified) return;
   console.tip(concat("to be sure that it is theirs, call them and run: pqwrap verify ",
                      shell_word(contact.name)));
+}
+
+void announce_replaced(const Console& console, const Contact& before, const Contact& after) {
+  for (const ContactDevice& old : before.devices) {
+    const auto is_old = [&](const ContactDevice& kept) {
+      return kept.identity.fingerprint == old.identity.fingerprint;
+    };
+    if (std::ranges::any_of(after.devices, is_old)) continue;
+    console.hint(
+        concat("it replaces ", describe(old.identity), ", which was ", to_string(old.trust)));
+  }
 }
 
 // The contact that a key which waits seems to belong to.
 std::string claimed_name(const Arguments& arguments, const Device& device,
                          const std::string& fingerprint) {
   for (const Stranger& stranger : must(device.strangers())) {
-    if (stranger.claims && has_fingerprint(stranger.identity, fingerprint)) return *stranger.claims;
+    if (!has_fingerprint(stranger.identity, fingerprint)) continue;
+    if (!stranger.claims) arguments.reject("say with --as NAME whose key it is");
+    return *stranger.claims;
   }
   for (const Contact& contact : must(device.contacts())) {
     for (const ContactDevice& pinned : contact.devices) {
       if (has_fingerprint(pinned.identity, fingerprint)) return contact.name;
     }
   }
-  arguments.reject("say with --as NAME whose key it is");
+  throw Failure(Errc::unknown_contact, "no key with that fingerprint waits",
+                "give 16 digits or more, from: pqwrap contacts");
 }
 
 }  // namespace
@@ -43,9 +64,8 @@ int run::add(const Arguments& arguments, const Console& console) {
   Device device = load_device(arguments);
   const Card card = read_card(arguments.value(operand::card), console, device.identity());
   const std::string how_to_replace =
-      concat("ask them if the new key is theirs; then replace the old one with: pqwrap accept ",
-             short_fingerprint(card.identity), " --as ", shell_word(name),
-             " (add --another-device to keep both)");
+      concat("ask them if the new key is theirs; then replace the old one with: ",
+             accept_command(card.identity, name), " (add --another-device to keep both)");
   const Identity identity =
       must(hinted(device.add_contact(name, card.binary, pin_options(arguments)),
                   Errc::identity_changed, how_to_replace));
@@ -58,10 +78,13 @@ int run::accept(const Arguments& arguments, const Console& console) {
   Device device = load_device(arguments);
   const std::string name = arguments.has(option::as) ? arguments.required(option::as)
                                                      : claimed_name(arguments, device, fingerprint);
+  const Contact before = device.contact(name).value_or(Contact());
   const Identity identity =
       must(hinted(device.accept(fingerprint, name, pin_options(arguments)), Errc::unknown_contact,
                   "see the keys that wait with: pqwrap contacts"));
-  announce_pin(console, contact_named(device, name), identity);
+  const Contact after = contact_named(device, name);
+  announce_pin(console, after, identity);
+  announce_replaced(console, before, after);
   return 0;
 }
 
@@ -80,6 +103,7 @@ int run::reset(const Arguments& arguments, const Console& console) {
   must(device.reset(name));
   console.done(concat("deleted the sessions with ", name, "; your next message starts a new one"),
                json::contact(contact_named(device, name)));
+  console.tip("what they wrap for you will not open until you have answered their first reply");
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "home.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
+#include "notices.hpp"
 #include "pqwrap/pqwrap.hpp"
 #include "text.hpp"
 
@@ -39,6 +40,10 @@ class Encryption {
 
   void run(const Scheme& scheme) {
     const ByteView start = input_.read();
+    // Or whoever copies the armor by lines might take the end of the typed text along.
+    if (input_.file().is_terminal() && output_.is_terminal()) {
+      output_.write(bytes_of(text_of(start).ends_with('\n') ? "\n" : "\n\n"));
+    }
     if (start.size() <= max_one_shot_size) {
       write(must(scheme.whole(start)));
     } else if (output_.is_terminal() && !asked_for_text_) {
@@ -78,11 +83,13 @@ class Encryption {
 };
 
 // Looked up before the message is typed.
-std::vector<Contact> recipients(const Arguments& arguments, const Device& device) {
+std::vector<Contact> recipients(const Arguments& arguments, const Device& device,
+                                const Console& console) {
   std::vector<Contact> contacts;
   for (const std::string& name : arguments.values(option::recipient)) {
     contacts.push_back(contact_named(device, name));
   }
+  mention_waiting_keys(device, contacts, console);
   return contacts;
 }
 
@@ -92,7 +99,8 @@ Result<T> with_advice(Result<T> result) {
       hinted(
           std::move(result), Errc::card_expired,
           "send an empty message (pqwrap wrap -r NAME /dev/null) and open the reply; or use seal, "
-          "which has no forward secrecy; or, if you never had a session, add a newer card"),
+          "which has no forward secrecy; or, if you never had a session, add a newer card; or, if "
+          "the device is gone: pqwrap remove NAME --device FINGERPRINT"),
       Errc::identity_changed,
       "see the new key with: pqwrap contacts, and if it is theirs, run: pqwrap accept "
       "FINGERPRINT");
@@ -115,7 +123,7 @@ void seal_for_cards(const Arguments& arguments, const Console& console) {
 void seal_for_contacts(const Arguments& arguments, const Console& console) {
   Encryption encryption(arguments, console);
   Device device = load_device(arguments);
-  (void)recipients(arguments, device);
+  (void)recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
   encryption.run(
       {.whole = [&](ByteView plaintext) { return with_advice(device.seal(names, plaintext)); },
@@ -137,7 +145,7 @@ int run::wrap(const Arguments& arguments, const Console& console) {
   if (!arguments.has(option::recipient)) arguments.reject("say whom it is for, with -r NAME");
   Encryption encryption(arguments, console);
   Device device = load_device(arguments);
-  const std::vector<Contact> contacts = recipients(arguments, device);
+  const std::vector<Contact> contacts = recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
   encryption.run(
       {.whole = [&](ByteView plaintext) { return with_advice(device.wrap(names, plaintext)); },

@@ -17,7 +17,8 @@ constexpr std::size_t largest_backup = std::size_t{512} * 1024 * 1024;
 // Spares a person the choosing of a passphrase. The library makes the check that counts.
 void refuse_existing_home(const std::filesystem::path& home, std::string hint) {
   const Result<Device> device = Device::load({.home = home});
-  if (device || device.error().code == Errc::passphrase_required) {
+  if (device || device.error().code == Errc::passphrase_required ||
+      device.error().code == Errc::store_damaged) {
     throw Failure(Errc::home_exists,
                   concat(shell_word(home.string()), " already holds an identity"), std::move(hint));
   }
@@ -64,6 +65,7 @@ int run::init(const Arguments& arguments, const Console& console) {
   const PassphraseSource source = source_for_new_home(arguments);
   refuse_existing_home(home, "see it with: pqwrap status, or name another folder with --home");
 
+  must(Device::create({.name = name}));  // A bad name shows before a passphrase is chosen.
   const auto passphrase = source.choose_or_decline();
   options.passphrase = expose(passphrase);
   announce(console, "made", must(Device::create(options)), home);
@@ -102,6 +104,9 @@ int run::restore(const Arguments& arguments, const Console& console) {
 
   const Bytes backup = read_backup(arguments, console);
   const Passphrase backup_passphrase = backup_source.existing();
+  // A person hears of a wrong one before choosing the next.
+  if (console.attended())
+    must(Device::restore(backup, {.backup_passphrase = backup_passphrase.expose()}));
   const auto passphrase = home_source.choose_or_decline();
   const RestoreOptions options{.backup_passphrase = backup_passphrase.expose(),
                                .home = home,
@@ -109,6 +114,7 @@ int run::restore(const Arguments& arguments, const Console& console) {
                                .replace = replace};
   announce(console, "restored", must(Device::restore(backup, options)), home);
   console.tip("write to each contact first: until then, what they wrap for you will not open");
+  console.tip("if you have published a card, replace it: a first message to the old one is lost");
   return 0;
 }
 

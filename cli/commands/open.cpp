@@ -18,17 +18,17 @@ constexpr std::size_t longest_shown = std::size_t{1024} * 1024;
 
 std::string sender_line(const Origin& origin) {
   if (!origin.device) return "from an anonymous sender: anyone can make a sealed message";
-  const std::string accept = concat("pqwrap accept ", short_fingerprint(*origin.device));
   if (origin.trust == Trust::unknown || !origin.sender) {
     return concat("from an unknown sender who claims the name ", quoted_name(*origin.device),
-                  "; to pin the key: ", accept, " --as NAME");
+                  "; to pin the key: ", accept_command(*origin.device, "NAME"));
   }
   std::string line = concat("from ", *origin.sender, " (", to_string(origin.trust), ")");
   if (origin.trust == Trust::unconfirmed) {
     return concat(line, ": anyone can forge a first message; reply, and their answer confirms it");
   }
   if (origin.trust != Trust::changed) return line;
-  return concat(line, ": this is not the key you pinned; if they say it is theirs: ", accept);
+  return concat(line, ": this is not the key you pinned; if they say it is theirs: ",
+                accept_command(*origin.device, *origin.sender));
 }
 
 Tone tone_of(Trust trust) {
@@ -107,6 +107,7 @@ class Opener {
     const auto name_sender = [&] {
       console_->note(sender_line(origin), json::opened(origin, size_ + plaintext_.size()),
                      tone_of(origin.trust));
+      mention_new_start(origin);
     };
     if (output_->is_terminal()) {
       const std::string shown = for_terminal(text_of(plaintext_));
@@ -126,6 +127,15 @@ class Opener {
       error.message += "; the plaintext was written all the same";
       return error;
     });
+  }
+
+  // Anyone can forge a new start, so our text keeps to the old session until it is confirmed.
+  void mention_new_start(const Origin& origin) const {
+    if (!console_->attended() || origin.trust != Trust::unconfirmed) return;
+    const Contact contact = must(device_->contact(origin.sender.value()));
+    if (!device_of(contact, origin.device.value().fingerprint).confirmed) return;
+    console_->tip(
+        "if they have started over, your next reply will not open, so make it an empty one");
   }
 
   // Adds what the outside of the message shows, and the commands that help.

@@ -6,6 +6,7 @@
 #include "failure.hpp"
 #include "home.hpp"
 #include "json.hpp"
+#include "notices.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -32,6 +33,15 @@ std::vector<Contact> chosen_contacts(const Arguments& arguments, const Device& d
   return name ? std::vector{contact_named(device, *name)} : must(device.contacts());
 }
 
+std::vector<Stranger> chosen_strangers(const Arguments& arguments, const Device& device,
+                                       std::span<const Contact> chosen) {
+  std::vector<Stranger> strangers = must(device.strangers());
+  if (arguments.has(operand::contact)) {
+    std::erase_if(strangers, [&](const Stranger& one) { return one.claims != chosen[0].name; });
+  }
+  return strangers;
+}
+
 std::string policy_of(const Contact& contact) {
   return concat(to_string(contact.policy),
                 contact.peer_requires ? " (the other side requires)" : "");
@@ -43,7 +53,8 @@ void add_contact(const Contact& contact, Lines& lines) {
   if (!contact.is_group && contact.devices.empty()) lines.emplace_back("  no device with pqwrap");
   for (const ContactDevice& device : contact.devices) {
     lines.push_back(concat("  device: ", describe(device.identity), ", ", to_string(device.trust),
-                           device.confirmed ? ", session confirmed" : ", no confirmed session"));
+                           device.confirmed ? ", session confirmed" : ", no confirmed session",
+                           card_has_expired(device) ? ", card expired" : ""));
   }
   if (contact.last_message) {
     lines.push_back(concat("  last message: ", format_time(*contact.last_message)));
@@ -117,10 +128,7 @@ void general_policy(const Arguments& arguments, const Console& console) {
 int run::contacts(const Arguments& arguments, const Console& console) {
   const Device device = load_device(arguments);
   const std::vector<Contact> contacts = chosen_contacts(arguments, device);
-  std::vector<Stranger> strangers = must(device.strangers());
-  if (arguments.has(operand::contact)) {
-    std::erase_if(strangers, [&](const Stranger& one) { return one.claims != contacts[0].name; });
-  }
+  const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
   Lines lines;
   if (arguments.has(option::names)) {
     for (const Contact& contact : contacts) lines.push_back(contact.name);
@@ -140,6 +148,7 @@ int run::status(const Arguments& arguments, const Console& console) {
   const Settings settings = must(device.settings());
   const std::vector<Contact> contacts = chosen_contacts(arguments, device);
 
+  const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
   Lines lines = {concat("this device: ", describe(self)), concat("home: ", home.string())};
   std::ranges::move(lines_of(settings), std::back_inserter(lines));
   for (const Contact& contact : contacts) {
@@ -147,9 +156,11 @@ int run::status(const Arguments& arguments, const Console& console) {
     add_contact(contact, lines);
     add_protection(contact, lines);
   }
+  add_strangers(strangers, lines);
   lines.emplace_back();
   std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
-  console.report(lines, console.json() ? json::status(self, home, settings, contacts) : "");
+  console.report(lines,
+                 console.json() ? json::status(self, home, settings, contacts, strangers) : "");
   return 0;
 }
 

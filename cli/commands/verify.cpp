@@ -5,6 +5,7 @@
 #include "home.hpp"
 #include "io/terminal.hpp"
 #include "json.hpp"
+#include "notices.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -102,6 +103,7 @@ int run::verify(const Arguments& arguments, const Console& console) {
   Device device = load_device(arguments);
   const Contact contact = contact_named(device, arguments.required(operand::contact));
   const std::vector<SafetyNumber> numbers = chosen_numbers(arguments, device, contact);
+  mention_waiting_keys(device, {&contact, 1}, console);
   if (arguments.has(option::match) || arguments.has(option::yes)) {
     record(device, contact, vouched_for(arguments, numbers), console);
   } else if (can_ask(console)) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cctype>
@@ -75,6 +76,21 @@ void File::sync() const {
 void File::widen_pipe() const {
   constexpr int usual_limit = 1024 * 1024;
   ::fcntl(descriptor_, F_SETPIPE_SZ, usual_limit);
+}
+
+bool File::await_reader(std::chrono::milliseconds patience) const {
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point deadline;
+  for (int before = 0, unread = 0; ::ioctl(descriptor_, FIONREAD, &unread) == 0 && unread > 0;) {
+    if (std::exchange(before, unread) != unread) deadline = Clock::now() + patience;
+    if (Clock::now() >= deadline) return false;
+    // Only the reader's leaving wakes this early.
+    pollfd gone{.fd = descriptor_};
+    if (::poll(&gone, 1, 1) > 0 && ::ioctl(descriptor_, FIONREAD, &unread) == 0 && unread > 0) {
+      throw system_failure(concat("cannot write ", name_), EPIPE);
+    }
+  }
+  return true;
 }
 
 bool try_write(int descriptor, ByteView bytes) {

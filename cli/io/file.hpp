@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <chrono>
 #include <optional>
 
 #include "failure.hpp"
@@ -38,6 +39,9 @@ class File {
   void sync() const;
   // Lets a pipe take large blocks, where the system allows it.
   void widen_pipe() const;
+  // Waits until a pipe has been read empty, and fails if its reader leaves first. False if the
+  // reader has taken nothing for as long as `patience`.
+  [[nodiscard]] bool await_reader(std::chrono::milliseconds patience) const;
 
  private:
   int descriptor_;

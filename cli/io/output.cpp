@@ -65,7 +65,13 @@ void Output::finish() {
 
 void Output::make_durable() {
   finish();
-  if (stream_.is_open()) stream_.sync();
+  if (!stream_.is_open()) return;
+  stream_.sync();
+  // A reader may be waiting for us to end, so we cannot wait for it for ever.
+  constexpr std::chrono::seconds patience{2};
+  if (S_ISFIFO(stream_.status().st_mode) && !reader_is_idle_) {
+    reader_is_idle_ = !stream_.await_reader(patience);
+  }
 }
 
 void Output::discard() {

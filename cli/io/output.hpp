@@ -18,7 +18,7 @@ class Output {
   void write(ByteView bytes);
   // Puts a new file in its place, durably.
   void finish();
-  // Like finish(), and also waits for the disk if standard output is a file.
+  // Like finish(), and also waits for the disk if standard output is a file, or a pipe's reader.
   void make_durable();
   // Takes back what is not finished, where that can be done.
   void discard();
@@ -30,6 +30,7 @@ class Output {
   std::optional<NewFile> file_;
   bool terminal_ = false;
   bool widened_ = false;
+  bool reader_is_idle_ = false;
 };
 
 }  // namespace pqwrap::cli

@@ -11,6 +11,7 @@
 
 #include "io/console.hpp"
 #include "io/process.hpp"
+#include "io/terminal.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -67,6 +68,7 @@ Passphrase from_command(const std::string& command) {
 }
 
 Passphrase from_terminal(const File& terminal, std::string_view prompt, const std::string& hint) {
+  const File turn = take_terminal();
   const TerminalMode silent(terminal.descriptor(), ECHO);
   terminal.write(bytes_of(concat(prompt, ": ")));
   try {
@@ -117,6 +119,9 @@ PassphraseSource PassphraseSource::of_home(const Arguments& arguments) {
   PassphraseSource source(arguments, option::passphrase_file, option::passphrase_command,
                           "passphrase");
   const std::string command = environment("PQWRAP_PASSPHRASE_COMMAND");
+  if (const auto home = arguments.value(option::home)) {
+    source.whose_ = concat(" for ", printable(shell_word(*home)));
+  }
   if (!source.command_ && !command.empty()) source.command_ = command;
   return source;
 }
@@ -132,8 +137,8 @@ PassphraseSource PassphraseSource::of_backup(const Arguments& arguments) {
 
 Passphrase PassphraseSource::existing() const {
   if (auto passphrase = given()) return *std::move(passphrase);
-  return from_terminal(terminal(Errc::passphrase_required, hint_), concat("Enter the ", subject_),
-                       "try again");
+  return from_terminal(terminal(Errc::passphrase_required, hint_),
+                       concat("Enter the ", subject_, whose_), "try again");
 }
 
 Passphrase PassphraseSource::choose() const { return choose(hint_); }
@@ -146,7 +151,7 @@ std::optional<Passphrase> PassphraseSource::choose_or_decline() const {
 Passphrase PassphraseSource::choose(const std::string& hint) const {
   if (auto passphrase = given()) return *std::move(passphrase);
   const File person = terminal(Errc::invalid_argument, hint);
-  Passphrase passphrase = from_terminal(person, concat("Choose a ", subject_), hint);
+  Passphrase passphrase = from_terminal(person, concat("Choose a ", subject_, whose_), hint);
   if (from_terminal(person, "Type it again", "try again").expose() != passphrase.expose()) {
     throw Failure(Errc::invalid_argument, "the two passphrases differ", "try again");
   }

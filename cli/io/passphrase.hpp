@@ -50,6 +50,7 @@ class PassphraseSource {
   std::optional<std::string> file_;
   std::optional<std::string> command_;
   std::string_view subject_;
+  std::string whose_;  // For prompts, of which a pipeline may show several.
   std::string hint_;
   bool declined_;
 };

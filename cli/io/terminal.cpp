@@ -1,10 +1,15 @@
 #include "io/terminal.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <strings.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <climits>
 
 #include "io/process.hpp"
 #include "text.hpp"
@@ -19,9 +24,46 @@ using Line = std::array<std::uint8_t, longest_line>;
 // Ctrl-D, or what has become of one that was typed before the terminal's mode changed.
 bool ends_paste(std::uint8_t byte) { return byte == 0x04 || byte == 0; }
 
+bool has_asked = false;
+
+// By its own name, since /dev/tty is one file for all terminals.
+File open_terminal() {
+  for (const int stream : {STDIN_FILENO, STDERR_FILENO, STDOUT_FILENO}) {
+    std::array<char, PATH_MAX> name{};
+    if (::ttyname_r(stream, name.data(), name.size()) != 0) continue;
+    return File(::open(name.data(), O_RDONLY | O_CLOEXEC | O_NOCTTY), "the terminal");
+  }
+  return File();
+}
+
 }  // namespace
 
+File take_terminal() {
+  has_asked = true;
+  File terminal = open_terminal();
+  if (terminal.is_open()) ::flock(terminal.descriptor(), LOCK_EX);
+  return terminal;
+}
+
+void discard_unread_paste() try {
+  if (!has_asked) return;
+  const File turn = take_terminal();
+  const File terminal = File::open("/dev/tty", O_RDONLY);
+  const TerminalMode unseen(terminal.descriptor(), ICANON | ECHO);
+  // A long paste arrives in pieces. A key that is held down would never end.
+  constexpr int quiet_ms = 100;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  pollfd waited{.fd = terminal.descriptor(), .events = POLLIN};
+  Line block{};
+  while (std::chrono::steady_clock::now() < deadline && ::poll(&waited, 1, quiet_ms) > 0) {
+    if (terminal.read(block) == 0) break;
+  }
+} catch (const Failure&) {
+  return;  // The terminal is gone, and the paste with it.
+}
+
 Bytes read_typed(const File& terminal, const Console& console) {
+  const File turn = take_terminal();
   console.prompt("type the message, then press Ctrl-D on a line of its own");
   Bytes text;
   Line line{};
@@ -39,6 +81,7 @@ Bytes read_typed(const File& terminal, const Console& console) {
 }
 
 Bytes read_pasted(const File& terminal, const Console& console, std::string_view what) {
+  const File turn = take_terminal();
   const TerminalMode unedited(terminal.descriptor(), ICANON | ECHO);
   console.prompt(concat("paste ", what, ", then press Ctrl-D"));
   Bytes text;

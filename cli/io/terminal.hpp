@@ -6,6 +6,12 @@
 
 namespace pqwrap::cli {
 
+// Waits until no other pqwrap is asking for something on this terminal, as one in the same pipeline
+// may be. The turn lasts as long as the file.
+[[nodiscard]] File take_terminal();
+// After a failure, drops what is left of a paste, which the shell would run as commands.
+void discard_unread_paste();
+
 // Lines, which can be edited, up to Ctrl-D.
 [[nodiscard]] Bytes read_typed(const File& terminal, const Console& console);
 

@@ -93,7 +93,8 @@ class Armor final : public Target {
     const Result<std::string> text = armor(object);
     check(text.has_value() == wire::type_of(object).has_value(), "every known type is armored");
     if (!text) return;
-    check(is_binary(object) && !is_binary(bytes_of(*text)), "text is told from binary");
+    check(!is_binary(bytes_of(*text)), "armor is not taken for binary");
+    check(is_binary(object) || text_of(object).contains("PQWRAP"), "only a marker makes it text");
     check(same(write_in_pieces(object, sizes), bytes_of(*text)),
           "there is one armor for an object");
     const auto found = read(with_noise(bytes_of(*text), noise, period), sizes);

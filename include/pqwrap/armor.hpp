@@ -7,7 +7,7 @@
 
 namespace pqwrap {
 
-// Whether data that starts so is a binary object. Their first bytes start no text.
+// Whether data that starts so is a binary object. Their first bytes start no text in UTF-8.
 [[nodiscard]] PQWRAP_API bool is_binary(ByteView start);
 
 [[nodiscard]] PQWRAP_API Result<std::string> armor(ByteView object);

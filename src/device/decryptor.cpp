@@ -62,7 +62,11 @@ struct Decryptor::State {
   }
 
   [[nodiscard]] Result<bool> is_stream() const {
-    const Type type = TRY(wire::type_of(start_));
+    const Type type = TRY(wire::type_of(start_).transform_error([](Error error) {
+      if (error.code == Errc::malformed)
+        error.hint = "a stream takes binary only, so dearmor text first";
+      return error;
+    }));
     if (type == Type::card || type == Type::backup) return wire::wrong_type(type, "a message");
     return type == Type::sealed_stream || type == Type::wrapped_stream;
   }

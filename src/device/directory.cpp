@@ -24,6 +24,19 @@ Result<> check_free(const Result<std::optional<ContactRecord>>& holder,
 
 crypto::Digest key_hash(const Peer& peer) { return crypto::sha256({peer.identity.key}); }
 
+// Absent once cards of two contacts have had the name, so that neither is taken for the other.
+using NameHolder = std::optional<Fingerprint>;
+
+Result<> index_card_name(Transaction& transaction, const Peer& peer) {
+  const std::string name = TRY(wire::fold_name(peer.identity.name));
+  NameHolder holder = peer.fingerprint;
+  if (const auto earlier = TRY(transaction.find<NameHolder>(Table::card_names, bytes_of(name)))) {
+    if (!*earlier) return {};
+    if (TRY(transaction.get<Peer>(Table::peers, **earlier)).contact != peer.contact) holder.reset();
+  }
+  return transaction.put(Table::card_names, bytes_of(name), holder);
+}
+
 }  // namespace
 
 Result<StoredSettings> load_settings(const Transaction& transaction) {
@@ -128,8 +141,7 @@ Result<Peer> pin(Transaction& transaction, ContactRecord& contact, Peer peer, St
   contact.devices.push_back(peer.fingerprint);
   TRY(transaction.erase(Table::strangers, peer.fingerprint));
   TRY(transaction.put(Table::peer_keys, key_hash(peer), peer.fingerprint));
-  TRY(transaction.put(Table::card_names, bytes_of(TRY(wire::fold_name(peer.identity.name))),
-                      peer.fingerprint));
+  TRY(index_card_name(transaction, peer));
   TRY(save_pinned(transaction, peer));
   TRY(save_contact(transaction, contact));
   return peer;
@@ -157,7 +169,8 @@ void detach(ContactRecord& contact, const Fingerprint& fingerprint) {
 Result<> unpin(Transaction& transaction, ContactRecord& contact, Fingerprint fingerprint) {
   const Peer peer = TRY(transaction.get<Peer>(Table::peers, fingerprint));
   const std::string card_name = TRY(wire::fold_name(peer.identity.name));
-  if (TRY(transaction.find<Fingerprint>(Table::card_names, bytes_of(card_name))) == fingerprint) {
+  if (TRY(transaction.find_or_default<NameHolder>(Table::card_names, bytes_of(card_name))) ==
+      fingerprint) {
     TRY(transaction.erase(Table::card_names, bytes_of(card_name)));
   }
   TRY(TRY(Conversation::load(transaction, fingerprint)).erase(transaction));
@@ -180,8 +193,9 @@ Result<std::optional<ContactId>> claimed_contact(const Transaction& transaction,
                                                  std::string_view card_name) {
   const std::string folded = TRY(wire::fold_name(card_name));
   if (folded.empty()) return std::nullopt;
-  if (const auto device = TRY(transaction.find<Fingerprint>(Table::card_names, bytes_of(folded)))) {
-    return TRY(transaction.get<Peer>(Table::peers, *device)).contact;
+  if (const auto holder = TRY(transaction.find<NameHolder>(Table::card_names, bytes_of(folded)))) {
+    if (!*holder) return std::nullopt;
+    return TRY(transaction.get<Peer>(Table::peers, **holder)).contact;
   }
   return transaction.find<ContactId>(Table::names, bytes_of(folded));
 }

@@ -56,7 +56,7 @@ void detach(ContactRecord& contact, const Fingerprint& fingerprint);
 [[nodiscard]] Result<> refresh_prekey(Transaction& transaction, Peer& peer,
                                       const sealing::Prekey& prekey);
 
-// The contact that a card with this name passes itself off as, if any.
+// The contact that a card with this name passes itself off as, if there is just one.
 [[nodiscard]] Result<std::optional<ContactId>> claimed_contact(const Transaction& transaction,
                                                                std::string_view card_name);
 

@@ -12,6 +12,7 @@ using wire::Type;
 Result<Bytes> unseal(const Core& core, ByteView message, const sealing::Binding& binding,
                      const OpenOptions& options) {
   const auto parsed = TRY(sealing::SealedMessage::parse(message));
+  TRY(parsed.address.check(core.self()));
   if (options.from || options.verified) return untrusted(Trust::anonymous);
   return sealing::open_sealed(core.self(), parsed, binding);
 }

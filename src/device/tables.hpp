@@ -14,7 +14,7 @@ enum class Table : std::uint8_t {
   addresses = 5,   // A contact's id, by its Signal address.
   peers = 6,       // Peer, by fingerprint.
   peer_keys = 7,   // A peer's fingerprint, by the hash of its key alone.
-  card_names = 8,  // A peer's fingerprint, by the folded name on its card.
+  card_names = 8,  // A peer's fingerprint, by the folded name on its card. None, once it is shared.
   ledger = 9,      // A page of hashes of what the Signal layer sent inside and outside `require`.
 
   // These never do, since their return would undo forward secrecy or has no use.

@@ -24,7 +24,14 @@ Result<Bytes> wrap_for(Transaction& transaction, const Peer& peer, ByteView cont
   const sealing::Prekey* prekey = peer.prekey && peer.prekey->usable(now) ? &*peer.prekey : nullptr;
 
   Conversation conversation = TRY(Conversation::load(transaction, peer.fingerprint));
-  session::Sent sent = TRY(std::move(conversation.link).send(parties, draft, prekey, now));
+  const auto name_device = [&](Error error) {
+    if (error.code == Errc::card_expired) {
+      error.message += " with the device " + wire::hex(peer.fingerprint).substr(0, 32);
+    }
+    return error;
+  };
+  session::Sent sent = TRY(
+      std::move(conversation.link).send(parties, draft, prekey, now).transform_error(name_device));
   conversation.link = std::move(sent.link);
   conversation.last_message = now;
   TRY(conversation.save(transaction));

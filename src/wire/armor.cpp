@@ -84,15 +84,17 @@ Result<> Armorer::finish(Bytes& out) {
   return guarded([&] { return state_->finish(out); });
 }
 
+// In Windows-1252 our first bytes are quotes, dashes and bullets, but text follows those.
 bool is_binary(ByteView start) {
   const Result<wire::Type> type = wire::type_of(start);
-  if (type || type.error().code != Errc::unsupported_version) return type.has_value();
-  // In Windows-1252 the same bytes are quotes, dashes and bullets, but text follows those.
-  constexpr std::size_t sample_size = 64;
+  if (!type && type.error().code != Errc::unsupported_version) return false;
   const auto is_control = [](std::uint8_t byte) {
     return byte < '\t' || (byte > '\r' && byte < ' ');
   };
-  return std::ranges::any_of(start.first(std::min(start.size(), sample_size)), is_control);
+  const ByteView text(start.begin(), std::ranges::find_if(start, is_control));
+  if (type) return !text_of(text).contains("PQWRAP");
+  constexpr std::size_t sample_size = 64;
+  return text.size() < std::min(start.size(), sample_size);
 }
 
 Result<std::string> armor(ByteView object) {

@@ -172,3 +172,19 @@ test('after reset, a message on its way is refused, and a new session starts', (
     stderr: /./,
   });
 });
+
+test('a new key under a name that two contacts share is taken for neither', (t) => {
+  const place = Place.pair(t);
+  place.person('carol', 'Bob');
+  place.person('eve', 'Bob');
+  place.must(
+    'alice add carol carol.card; eve add alice alice.card; eve wrap -r alice -o m /dev/null',
+  );
+  place.expect('alice open m', { stderr: /from an unknown sender/ });
+  const key = place.fingerprint('eve');
+  assert.match(place.must('alice status'), new RegExp(`Waiting.*\\n  ${key}`));
+  place.expect(`alice accept ${key}`, refusal(2, /--as NAME/));
+  place.expect(`alice accept ${'0'.repeat(32)}`, refusal(2, /no key with that fingerprint/));
+  const replaced = new RegExp(`replaces ${place.fingerprint('carol')}.*which was pinned`);
+  place.expect(`alice accept ${key} --as carol`, { stderr: replaced });
+});

@@ -162,3 +162,32 @@ test('inspect needs no home, and reports each object', (t) => {
   const long = place.json('head -c 9000000 /dev/zero | alice seal -r bob | pqwrap inspect --json');
   assert.partialDeepStrictEqual(long, { kind: 'sealed-stream', plaintext_size: 9_000_000 });
 });
+
+test('a reader that leaves without reading costs no message', (t) => {
+  const place = Place.talking(t);
+  place.must('echo hello | alice wrap -r bob -o message');
+  // It waits until the plaintext is in the pipe.
+  const reader = '{ until read -t 0; do sleep 0.01; done; }';
+  place.expect(`bob open message | ${reader}`, refusal(3, /broken pipe/));
+  place.expect('bob open message', { stdout: 'hello\n', stderr: /from alice/ });
+});
+
+test('a reader that first waits for the command to end gets its message', (t) => {
+  const place = Place.talking(t);
+  place.must('echo hello | alice wrap -r bob -o message');
+  const script =
+    '{ bob open message; touch ended; } | { until [ -e ended ]; do sleep 0.05; done; cat; }';
+  place.expect(script, { stdout: 'hello\n', stderr: /from alice/, touches: ['ended'] });
+});
+
+test('with --from, our own sealed message in a chat is skipped too', (t) => {
+  const place = Place.talking(t);
+  place.must('{ echo mine | bob seal -r alice -a; echo hello | alice wrap -r bob -a; } > chat');
+  place.expect('bob open --from alice chat', { stdout: 'hello\n', stderr: /skipped number 1/ });
+});
+
+test('text in Windows-1252 may start with a byte that starts messages too', (t) => {
+  const place = Place.talking(t);
+  const chat = String.raw`{ printf '\x84Hi\x93 '; echo hello | alice wrap -r bob -a; }`;
+  place.expect(`${chat} | bob open`, { stdout: 'hello\n', stderr: /from alice/ });
+});

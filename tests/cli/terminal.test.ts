@@ -110,3 +110,40 @@ test('errors are in colour unless NO_COLOR is set', patience, async (t) => {
   assert.notEqual(colored, plain(colored));
   assert.equal(await place.terminal('NO_COLOR=1 alice card').end(3), plain(colored));
 });
+
+test('typed text never shares a line with its armor', patience, async (t) => {
+  const terminal = Place.pair(t).terminal('alice wrap -r bob');
+  await terminal.answer('Ctrl-D', `the code is 4711${ctrlD}${ctrlD}`);
+  assert.match(await terminal.end(), /4711\n\nBEGIN PQWRAP/);
+});
+
+test('a paste at the passphrase prompt is not left to the shell', patience, async (t) => {
+  const place = new Place(t);
+  place.must('alice init --passphrase-command "echo secret"');
+  const terminal = place.terminal('alice open; read -r -t 0.2 line; echo "left: <$line>"');
+  await terminal.answer('passphrase', 'BEGIN PQWRAP MESSAGE\ntouch file\nhalf a line');
+  assert.match(await terminal.end(), /passphrase first[^]*left: <>/);
+});
+
+test('two commands in one pipeline ask one after the other', patience, async (t) => {
+  const place = new Place(t);
+  for (const name of ['alice', 'bob'])
+    place.must(`${name} init --passphrase-command "echo sesame"`);
+  const terminal = place.terminal(`before=$(stty -g); alice card | bob add alice &&
+    test "$(stty -g)" = "$before"`);
+  await terminal.answer('passphrase for homes/', 'sesame\n');
+  await terminal.answer('passphrase for homes/', 'sesame\n');
+  assert.doesNotMatch(await terminal.end(), /sesame/);
+});
+
+test('a key that waits, and a contact who starts over, are mentioned', patience, async (t) => {
+  const place = Place.talking(t);
+  place.person('eve', 'Bob');
+  place.run('alice add bob eve.card');
+  const reminder = `pqwrap accept ${place.fingerprint('eve')} --as bob`;
+  for (const command of ['wrap -r bob /dev/null', 'seal -r bob /dev/null', 'verify bob --yes']) {
+    assert.ok((await place.terminal(`alice ${command}`).end()).includes(reminder), command);
+  }
+  place.must('bob reset alice; echo hi | bob wrap -r alice -o again');
+  assert.match(await place.terminal('alice open again').end(), /started over/);
+});

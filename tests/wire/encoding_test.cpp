@@ -103,7 +103,7 @@ TEST(Name, HoldsNothingThatSteersATerminal) {
 TEST(Names, OfEnumerationsAreDistinctAndParse) {
   std::set<std::string_view> names;
   for (int code = 100; code <= 500; ++code) names.insert(to_string(static_cast<Errc>(code)));
-  EXPECT_EQ(names.size(), 35U);
+  EXPECT_EQ(names.size(), 36U);
   EXPECT_EQ(must(parse_kem("x-wing")), Kem::x_wing);
   EXPECT_EQ(must(parse_policy("auto")), Policy::automatic);
   EXPECT_EQ(outcome(parse_kem("rsa")), "invalid_argument");

@@ -1,0 +1,16 @@
+// What a person should know about a contact before relying on its keys.
+#pragma once
+
+#include "io/console.hpp"
+#include "pqwrap/device.hpp"
+
+namespace pqwrap::cli {
+
+// Whether the device's card can no longer start the session that it lacks.
+[[nodiscard]] bool card_has_expired(const ContactDevice& device);
+
+// Only a tip, since anyone can claim to be a contact.
+void mention_waiting_keys(const Device& device, std::span<const Contact> contacts,
+                          const Console& console);
+
+}  // namespace pqwrap::cli
