@@ -8,10 +8,6 @@
 namespace pqwrap::addon {
 namespace {
 
-bool is_uint8_array(Napi::Value value) {
-  return value.IsTypedArray() && value.As<Napi::TypedArray>().TypedArrayType() == napi_uint8_array;
-}
-
 Bytes utf8_of(Napi::Value string) {
   std::size_t size = 0;
   napi_status status = napi_get_value_string_utf8(string.Env(), string, nullptr, 0, &size);
@@ -73,20 +69,26 @@ std::vector<Napi::Value> elements(Napi::Value array, std::string_view what) {
 }
 
 Input Input::bytes(Napi::Value value, std::string_view what) {
-  if (!is_uint8_array(value)) refuse(what, "a Uint8Array");
-  const auto array = value.As<Napi::Uint8Array>();
-  const Napi::ArrayBuffer buffer = array.ArrayBuffer();
+  napi_typedarray_type type{};
+  std::size_t size = 0;
+  void* data = nullptr;
+  napi_value backing = nullptr;
+  // One call, where the wrapper's classes make five. It fails on anything but a typed array.
+  const napi_status status =
+      napi_get_typedarray_info(value.Env(), value, &type, &size, &data, &backing, nullptr);
+  if (status != napi_ok || type != napi_uint8_array) refuse(what, "a Uint8Array");
+  const Napi::ArrayBuffer buffer(value.Env(), backing);
   Input input;
-  input.borrowed_ = ByteView(array.Data(), array.ElementLength());
+  input.borrowed_ = ByteView(static_cast<const std::uint8_t*>(data), size);
   const bool is_shared = !buffer.IsArrayBuffer();
   if (is_shared) return std::move(input).copied();
   // A detached array reads as empty, which is never what its owner meant to send.
-  if (buffer.IsDetached()) refuse(what, "a Uint8Array whose buffer is not detached");
+  if (size == 0 && buffer.IsDetached()) refuse(what, "a Uint8Array whose buffer is not detached");
   return input;
 }
 
 Input Input::bytes_or_text(Napi::Value value, std::string_view what) {
-  if (is_uint8_array(value)) return bytes(value, what);
+  if (value.IsTypedArray()) return bytes(value, what);
   if (!value.IsString()) refuse(what, "a string or a Uint8Array");
   Input input;
   input.copy_ = utf8_of(value);

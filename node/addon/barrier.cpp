@@ -1,5 +1,7 @@
 #include "barrier.hpp"
 
+#include "makers.hpp"
+
 #include <string>
 
 namespace pqwrap::addon {
@@ -33,11 +35,9 @@ void define(Napi::Object exports, const char* name, Function function) {
 }
 
 Napi::Value to_js(Napi::Env env, const Error& error) {
-  const auto* error_class = env.GetInstanceData<Napi::FunctionReference>();
-  if (error_class == nullptr) return Napi::Error::New(env, error.message).Value();
-  return error_class->New({Napi::String::New(env, std::string(to_string(error.code))),
-                           Napi::String::New(env, error.message),
-                           Napi::String::New(env, error.hint)});
+  return makers_of(env).error.New({Napi::String::New(env, std::string(to_string(error.code))),
+                                   Napi::String::New(env, error.message),
+                                   Napi::String::New(env, error.hint)});
 }
 
 Error current_error() {
@@ -50,16 +50,6 @@ Error current_error() {
   } catch (...) {
     return {.code = Errc::internal, .message = "an unknown exception"};
   }
-}
-
-Napi::Value set_error_class(Call call) {
-  auto error_class = Napi::Persistent(call[0].As<Napi::Function>());
-  if (auto* known = call.Env().GetInstanceData<Napi::FunctionReference>()) {
-    *known = std::move(error_class);
-  } else {
-    call.Env().SetInstanceData(new Napi::FunctionReference(std::move(error_class)));
-  }
-  return call.Env().Undefined();
 }
 
 }  // namespace pqwrap::addon

@@ -40,7 +40,4 @@ void define(Napi::Object exports, const char* name, Function function);
 // The exception being handled.
 [[nodiscard]] Error current_error();
 
-// Takes the class that errors are made from. The TypeScript face calls it first.
-Napi::Value set_error_class(Call call);
-
 }  // namespace pqwrap::addon

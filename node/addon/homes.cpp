@@ -61,9 +61,7 @@ std::filesystem::path optional_home_of(Napi::Value value) {
   return is_absent(value) ? std::filesystem::path() : home_of(value);
 }
 
-Input passphrase_of(Napi::Value value) {
-  return Input::exact(value, "the passphrase").copied();
-}
+Input passphrase_of(Napi::Value value) { return Input::exact(value, "the passphrase").copied(); }
 
 std::optional<Input> optional_passphrase_of(Napi::Value value) {
   if (is_absent(value)) return std::nullopt;

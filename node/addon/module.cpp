@@ -1,12 +1,13 @@
 #include "module.hpp"
 
 #include "handle.hpp"
+#include "makers.hpp"
 
 namespace {
 
 Napi::Object initialize(Napi::Env /*env*/, Napi::Object exports) {
   using namespace pqwrap::addon;
-  define(exports, "setErrorClass", set_error_class);
+  define(exports, "setMakers", set_makers);
   define(exports, "close", close_handle);
   define_homes(exports);
   define_contacts(exports);

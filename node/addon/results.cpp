@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "handle.hpp"
+#include "makers.hpp"
 
 namespace pqwrap::addon {
 namespace {
@@ -103,17 +104,16 @@ Napi::Value to_js(Napi::Env env, const Settings& settings) {
                       {"rekeyInterval", to_js(env, settings.rekey_interval)}});
 }
 
-Napi::Value to_js(Napi::Env env, const Origin& origin) {
-  return record(env, {{"sender", to_js(env, origin.sender)},
-                      {"trust", to_js(env, origin.trust)},
-                      {"device", to_js(env, origin.device)}});
-}
-
 Napi::Value to_js(Napi::Env env, const Opened& opened) {
-  auto object = to_js(env, static_cast<const Origin&>(opened)).As<Napi::Object>();
-  object.Set("plaintext", to_js(env, opened.plaintext));
-  object.Set("hold", opened.hold ? Napi::BigInt::New(env, *opened.hold) : env.Null());
-  return object;
+  const Napi::FunctionReference& make = makers_of(env).opened;
+  const Napi::Value plaintext = to_js(env, opened.plaintext);
+  const Napi::Value hold = opened.hold ? Napi::BigInt::New(env, *opened.hold) : env.Null();
+  const Napi::Value sender = to_js(env, opened.sender);
+  const Napi::Value trust = to_js(env, opened.trust);
+  if (!opened.device) return make.Call({plaintext, hold, sender, trust});
+  const auto& [name, fingerprint, kem] = *opened.device;
+  return make.Call(
+      {plaintext, hold, sender, trust, to_js(env, name), to_js(env, fingerprint), to_js(env, kem)});
 }
 
 Napi::Value to_js(Napi::Env env, const Recipient& recipient) {

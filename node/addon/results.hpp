@@ -21,7 +21,6 @@ namespace pqwrap::addon {
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const SafetyLine& line);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const SafetyNumber& number);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Settings& settings);
-[[nodiscard]] Napi::Value to_js(Napi::Env env, const Origin& origin);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Opened& opened);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Recipient& recipient);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Inspection& inspection);

@@ -3,6 +3,7 @@
 
 #include "arguments.hpp"
 #include "handle.hpp"
+#include "makers.hpp"
 #include "module.hpp"
 #include "results.hpp"
 #include "signal/layer.hpp"
@@ -32,15 +33,14 @@ signal::Mode mode_of(Napi::Value seal) {
 
 // In the order of `Report` in node/src/signal/native.ts. Numbers cost less here than names do.
 Napi::Value report_to_js(Napi::Env env, const signal::Report& report) {
-  auto array = Napi::Array::New(env, 7);
-  array.Set(0U, Napi::Number::New(env, std::to_underlying(report.outcome)));
-  array.Set(1U, Napi::Number::New(env, std::to_underlying(report.kind)));
-  if (report.content) array.Set(2U, to_js(env, *report.content));
-  if (report.trust) array.Set(3U, to_js(env, *report.trust));
-  if (report.card) array.Set(4U, true);
-  if (report.problem) array.Set(5U, to_js(env, *report.problem));
-  if (report.hold) array.Set(6U, Napi::BigInt::New(env, *report.hold));
-  return array;
+  const auto if_any = [&](const auto& value) {
+    return value ? to_js(env, *value) : env.Undefined();
+  };
+  return makers_of(env).array.Call(
+      {Napi::Number::New(env, std::to_underlying(report.outcome)),
+       Napi::Number::New(env, std::to_underlying(report.kind)), if_any(report.content),
+       if_any(report.trust), Napi::Boolean::New(env, report.card), if_any(report.problem),
+       report.hold ? Napi::BigInt::New(env, *report.hold) : env.Undefined()});
 }
 
 Napi::Value send(Call call) {

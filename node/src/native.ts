@@ -7,10 +7,12 @@ import type {
   Contact,
   Identity,
   Inspection,
+  Kem,
   Opened,
   SafetyNumber,
   Settings,
   Stranger,
+  Trust,
 } from './types.ts';
 
 declare const kind: unique symbol;
@@ -24,8 +26,28 @@ type Call<Result> = (...values: unknown[]) => Result;
 type On<Kind extends string, Result> = (handle: Handle<Kind>, ...values: unknown[]) => Result;
 type Method<Result = void> = On<'device', Result>;
 
+// node/addon/makers.hpp says what these are for.
+const makeOpened = (
+  plaintext: Bytes,
+  hold: bigint | null,
+  sender: string | null,
+  trust: Trust,
+  ...identity: [] | [name: string, fingerprint: string, kem: Kem]
+): Opened => {
+  const device =
+    identity.length === 0
+      ? null
+      : { name: identity[0], fingerprint: identity[1], kem: identity[2] };
+  return { sender, trust, device, plaintext, hold };
+};
+const makeArray = (...values: unknown[]) => values;
+
 interface Addon {
-  setErrorClass: (errorClass: typeof PqwrapError) => void;
+  setMakers: (
+    error: typeof PqwrapError,
+    opened: typeof makeOpened,
+    array: typeof makeArray,
+  ) => void;
   close: (handle: Handle) => void;
 
   create: Call<Handle<'device'>>;
@@ -81,4 +103,4 @@ interface Addon {
 
 // The path holds from node/src and from node/dist alike.
 export const addon = createRequire(import.meta.url)('../dist/pqwrap.node') as Addon;
-addon.setErrorClass(PqwrapError);
+addon.setMakers(PqwrapError, makeOpened, makeArray);

@@ -26,7 +26,7 @@ interface Handled {
 }
 
 function eventOf(copy: Copy, report: Report, milliseconds: number): SignalEvent {
-  const [outcome, kind, output = copy.input, trust, card = false, problem] = report;
+  const [outcome, kind, output = copy.input, trust, card, problem] = report;
   const [inner, outer] = copy.direction === 'send' ? [copy.input, output] : [output, copy.input];
   return {
     direction: copy.direction,

@@ -21,11 +21,11 @@ export type Report = [
   outcome: 0 | 1 | 2 | 3 | 4 | 5,
   kind: 0 | 1 | 2 | 3,
   /** Undefined if the input goes on as it is. */
-  content?: Bytes,
-  trust?: Trust,
-  card?: true,
-  problem?: PqwrapError,
-  hold?: bigint,
+  content: Bytes | undefined,
+  trust: Trust | undefined,
+  card: boolean,
+  problem: PqwrapError | undefined,
+  hold: bigint | undefined,
 ];
 
 type Call<Result> = (device: Handle<'device'>, bytes: Bytes, ...values: unknown[]) => Result;
