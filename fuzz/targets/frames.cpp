@@ -34,7 +34,7 @@ Bytes first_message(const sealing::PublicIdentity& recipient, ByteView intro) {
   writer.u8(std::to_underlying(session::RiderKind::opening)).bytes(header.session).sized(body);
   writer.bytes(
       session::rider_tag(derive<session::LinkKey>(k1.expose(), {label("link")}), role, message));
-  session::encrypt_frame(message, epoch.ours.message_key(), no_context(), {}, {},
+  session::encrypt_frame(message, epoch.ours.clone().take_key(), no_context(), {}, {},
                          crypto::fill_random);
   return message;
 }

@@ -46,10 +46,10 @@ const EVP_MAC_CTX* blank_hmac(Hash hash) {
 }
 
 // Overwrites the context's last key, and all that it had derived from it.
-void set_key(EVP_MAC_CTX* context, ByteView key) {
+bool set_key(EVP_MAC_CTX* context, ByteView key) {
   // To OpenSSL a null key is no key, rather than an empty one.
   const std::uint8_t nothing = 0;
-  check(EVP_MAC_init(context, key.empty() ? &nothing : key.data(), key.size(), nullptr));
+  return EVP_MAC_init(context, key.empty() ? &nothing : key.data(), key.size(), nullptr) > 0;
 }
 
 // Even a copy costs as much as the HMAC, so one context for each hash waits here between uses. It
@@ -59,14 +59,9 @@ std::atomic<EVP_MAC_CTX*>& spare_hmac(Hash hash) {
   return spares.at(std::to_underlying(hash));
 }
 
-Owned<EVP_MAC_CTX> take_hmac(Hash hash) {
+EVP_MAC_CTX* take_hmac(Hash hash) {
   EVP_MAC_CTX* spare = spare_hmac(hash).exchange(nullptr);
-  return Owned<EVP_MAC_CTX>(spare != nullptr ? spare : check(EVP_MAC_CTX_dup(blank_hmac(hash))));
-}
-
-void give_back_hmac(Hash hash, Owned<EVP_MAC_CTX> context) {
-  set_key(context.get(), {});
-  EVP_MAC_CTX_free(spare_hmac(hash).exchange(context.release()));
+  return spare != nullptr ? spare : check(EVP_MAC_CTX_dup(blank_hmac(hash)));
 }
 
 void run_kdf(EVP_KDF* algorithm, std::span<const OSSL_PARAM> parameters, MutableBytes out) {
@@ -93,15 +88,21 @@ void shake256(Parts input, MutableBytes out) {
   check(EVP_DigestFinalXOF(absorb(algorithm, input).get(), out.data(), out.size()));
 }
 
-void hmac(Hash hash, ByteView key, Parts input, MutableBytes out) {
-  Owned<EVP_MAC_CTX> context = take_hmac(hash);
-  set_key(context.get(), key);
-  for (const ByteView part : input) check(EVP_MAC_update(context.get(), part.data(), part.size()));
+Hmac::Hmac(ByteView key, Hash hash) : context_(take_hmac(hash), {hash}) {
+  if (!set_key(context_.get(), key)) openssl_failed();
+}
 
+void Hmac::GiveBack::operator()(EVP_MAC_CTX* context) const {
+  EVP_MAC_CTX_free(set_key(context, {}) ? spare_hmac(hash).exchange(context) : context);
+}
+
+void Hmac::compute(Parts input, MutableBytes out) {
+  EVP_MAC_CTX* context = context_.get();
+  if (std::exchange(used_, true)) check(EVP_MAC_init(context, nullptr, 0, nullptr));
+  for (const ByteView part : input) check(EVP_MAC_update(context, part.data(), part.size()));
   Secret<struct MacRole, EVP_MAX_MD_SIZE> whole;
   std::size_t size = 0;
-  check(EVP_MAC_final(context.get(), whole.writable().data(), &size, EVP_MAX_MD_SIZE));
-  give_back_hmac(hash, std::move(context));
+  check(EVP_MAC_final(context, whole.writable().data(), &size, EVP_MAX_MD_SIZE));
   if (out.size() > size) throw std::logic_error("an HMAC is shorter than was asked for");
   std::ranges::copy(whole.expose().first(out.size()), out.begin());
 }

@@ -24,7 +24,8 @@ KeyHandle curve_key(std::span<const std::uint8_t, x25519_size> scalar) {
 // X25519 clears the cofactor of every scalar, so any one of them shows a point of small order.
 bool has_large_order(const KeyHandle& point) {
   // Never destroyed, since a host's threads may outlast the static objects.
-  static const auto* const probe = new KeyHandle(curve_key(std::array<std::uint8_t, x25519_size>{}));
+  static const auto* const probe =
+      new KeyHandle(curve_key(std::array<std::uint8_t, x25519_size>{}));
   return point && pkey::agree(*probe, point);
 }
 

@@ -74,6 +74,13 @@ struct WipingAllocator {
 // For secrets whose size varies, such as stored records.
 using SecretBytes = std::vector<std::uint8_t, WipingAllocator<std::uint8_t>>;
 
+// With an allocator of ours, the vector's own copy would go byte by byte.
+[[nodiscard]] inline SecretBytes secret_copy(ByteView bytes) {
+  SecretBytes copy(bytes.size());
+  std::ranges::copy(bytes, copy.begin());
+  return copy;
+}
+
 template <std::size_t Size>
 [[nodiscard]] std::array<std::uint8_t, Size> random_bytes() {
   std::array<std::uint8_t, Size> bytes{};

@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t cached_addressees = 256;
 
 Result<StoredIdentity> load_identity(store::Store& store) {
-  const auto bytes = TRY(TRY(store.begin(store::Access::read))->get(Table::identity, only_record));
+  const auto transaction = TRY(store.begin(store::Access::read));
+  const auto bytes = TRY(transaction->get(Table::identity, only_record));
   if (!bytes) return fail(Errc::store_damaged, "the home holds no identity", "restore a backup");
   return wire::decode_record<StoredIdentity>(*bytes);
 }

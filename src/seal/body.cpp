@@ -22,9 +22,16 @@ Result<> split(Buffer& pending, std::size_t size, ByteView input, const Take& ta
   return {};
 }
 
-// One allocation for a large input, and still amortised growth for many small ones.
-void make_room(Bytes& out, std::size_t more) {
-  if (out.capacity() - out.size() < more) out.reserve(std::max(out.size() + more, 2 * out.size()));
+// In one step, since a vector zeroes its room, and does so faster in large pieces. `spare` is for
+// the last chunk, which would otherwise move all the others.
+crypto::MutableBytes make_room(Bytes& out, std::size_t size, std::size_t spare = 0) {
+  const std::size_t needed = out.size() + size + spare;
+  if (out.capacity() < needed) out.reserve(std::max(needed, 2 * out.size()));
+  return wire::Writer(out).space(size);
+}
+
+crypto::MutableBytes take_front(crypto::MutableBytes& room, std::size_t size) {
+  return std::exchange(room, room.subspan(size)).first(size);
 }
 
 Bytes fresh_salt() {
@@ -78,24 +85,26 @@ BodyWriter::BodyWriter(const StreamKey& key, ByteView context, ChunkTags tags)
 }
 
 Result<> BodyWriter::update(ByteView plaintext, Bytes& out) {
+  wire::Writer(out).bytes(std::exchange(preamble_, {}));
   const std::size_t size = pending_.size() + plaintext.size();
-  const std::size_t chunks = (size / chunk_size) + 1;
-  make_room(out, preamble_.size() + size + (chunks * (crypto::tag_size + tags_.size())));
+  crypto::MutableBytes room = make_room(out, (size / chunk_size) * (chunk_size + overhead()),
+                                        (size % chunk_size) + overhead());
   return split(pending_, chunk_size, plaintext,
-               [&](ByteView chunk) { return write_chunk(chunk, out); });
+               [&](ByteView chunk) { return write_chunk(chunk, room); });
 }
 
-Result<> BodyWriter::finish(Bytes& out) { return write_chunk(pending_, out); }
+Result<> BodyWriter::finish(Bytes& out) {
+  wire::Writer(out).bytes(std::exchange(preamble_, {}));
+  crypto::MutableBytes room = make_room(out, pending_.size() + overhead());
+  return write_chunk(pending_, room);
+}
 
-Result<> BodyWriter::write_chunk(ByteView plaintext, Bytes& out) {
-  wire::Writer writer(out);
-  writer.bytes(std::exchange(preamble_, {}));
-  const std::size_t size = plaintext.size() + crypto::tag_size;
-  const crypto::MutableBytes room = writer.space(size + tags_.size());
-  TRY(cipher_.seal(index_, plaintext, room.first(size)));
+Result<> BodyWriter::write_chunk(ByteView plaintext, crypto::MutableBytes& room) {
+  const crypto::MutableBytes ciphertext = take_front(room, plaintext.size() + crypto::tag_size);
+  TRY(cipher_.seal(index_, plaintext, ciphertext));
   tags_.write(
-      {.index = index_++, .is_last = plaintext.size() < chunk_size, .ciphertext = room.first(size)},
-      room.subspan(size));
+      {.index = index_++, .is_last = plaintext.size() < chunk_size, .ciphertext = ciphertext},
+      take_front(room, tags_.size()));
   return {};
 }
 
@@ -107,14 +116,21 @@ Result<> BodyReader::update(ByteView body, Bytes& out) {
     if (!wire::gather(pending_, preamble_size, body)) return {};
     TRY(read_preamble(std::exchange(pending_, {})));
   }
-  make_room(out, pending_.size() + body.size());
-  return split(pending_, chunk_size + overhead(), body,
-               [&](ByteView tagged) { return read_chunk(tagged, out); });
+  const std::size_t size = pending_.size() + body.size();
+  const std::size_t tagged_size = chunk_size + overhead();
+  crypto::MutableBytes room = make_room(out, (size / tagged_size) * chunk_size, size % tagged_size);
+  Result<> read =
+      split(pending_, tagged_size, body, [&](ByteView tagged) { return read_chunk(tagged, room); });
+  out.resize(out.size() - room.size());
+  return read;
 }
 
 Result<> BodyReader::finish(Bytes& out) {
   if (!cipher_ || pending_.size() < overhead()) return cut_off();
-  return read_chunk(pending_, out);
+  crypto::MutableBytes room = make_room(out, pending_.size() - overhead());
+  Result<> read = read_chunk(pending_, room);
+  out.resize(out.size() - room.size());
+  return read;
 }
 
 Result<> BodyReader::read_preamble(ByteView preamble) {
@@ -124,15 +140,15 @@ Result<> BodyReader::read_preamble(ByteView preamble) {
   return {};
 }
 
-Result<> BodyReader::read_chunk(ByteView tagged, Bytes& out) {
+Result<> BodyReader::read_chunk(ByteView tagged, crypto::MutableBytes& room) {
   const std::size_t size = tagged.size() - overhead();
   const Chunk chunk{.index = index_++,
                     .is_last = size < chunk_size,
                     .ciphertext = tagged.first(size + crypto::tag_size)};
   if (!tags_.verify(chunk, tagged.last(tags_.size()))) return not_authentic();
-  Result<> opened = cipher_->open(chunk.index, chunk.ciphertext, wire::Writer(out).space(size));
-  if (!opened) out.resize(out.size() - size);
-  return opened;
+  TRY(cipher_->open(chunk.index, chunk.ciphertext, room.first(size)));
+  room = room.subspan(size);
+  return {};
 }
 
 std::optional<std::uint64_t> body_plaintext_size(std::uint64_t body_size, std::size_t tags_size) {

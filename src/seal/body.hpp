@@ -44,7 +44,9 @@ class BodyWriter {
   [[nodiscard]] Result<> finish(Bytes& out);
 
  private:
-  [[nodiscard]] Result<> write_chunk(ByteView plaintext, Bytes& out);
+  // Takes what it fills off the front of `room`.
+  [[nodiscard]] Result<> write_chunk(ByteView plaintext, crypto::MutableBytes& room);
+  [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
 
   Bytes preamble_;  // Until it has been written.
   ChunkCipher cipher_;
@@ -63,7 +65,8 @@ class BodyReader {
 
  private:
   [[nodiscard]] Result<> read_preamble(ByteView preamble);
-  [[nodiscard]] Result<> read_chunk(ByteView tagged, Bytes& out);
+  // Takes what it fills off the front of `room`, and nothing if it fails.
+  [[nodiscard]] Result<> read_chunk(ByteView tagged, crypto::MutableBytes& room);
   [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
 
   StreamKey key_;

@@ -45,7 +45,7 @@ void ChunkTags::write(const Chunk& chunk, crypto::MutableBytes tags) const {
   if (recipients_ == 0) return;
   const Bytes summary = summarise(chunk);
   for (const TagKey& key : keys_) {
-    crypto::hmac(crypto::Hash::sha256, key.expose(), {summary}, tags.first(tag_size));
+    crypto::Hmac(key.expose()).compute({summary}, tags.first(tag_size));
     tags = tags.subspan(tag_size);
   }
 }

@@ -32,29 +32,33 @@ Suite Suite::of(Kem kem) {
           .hash_size = 32};
 }
 
-void key_schedule(const Suite& suite, ByteView shared_secret, ByteView info, MutableBytes key,
-                  MutableBytes base_nonce) {
-  const Bytes domain = domain_of(suite);
-  const auto labeled_extract = [&](ByteView salt, std::string_view label, ByteView ikm,
-                                   MutableBytes out) {
-    crypto::hmac(suite.hash, salt, {domain, bytes_of(label), ikm}, out);
-  };
-
+KeySchedule::KeySchedule(const Suite& suite, ByteView info)
+    : suite_(suite), domain_(domain_of(suite)) {
   constexpr std::uint8_t mode_base = 0;
-  Bytes context{mode_base};
-  labeled_extract({}, "psk_id_hash", {}, wire::Writer(context).space(suite.hash_size));
-  labeled_extract({}, "info_hash", info, wire::Writer(context).space(suite.hash_size));
-  crypto::SecretBytes secret(suite.hash_size);
+  wire::Writer context(context_);
+  context.u8(mode_base);
+  labeled_extract({}, "psk_id_hash", {}, context.space(suite.hash_size));
+  labeled_extract({}, "info_hash", info, context.space(suite.hash_size));
+}
+
+void KeySchedule::run(ByteView shared_secret, MutableBytes key, MutableBytes base_nonce) const {
+  crypto::SecretBytes secret(suite_.hash_size);
   labeled_extract(shared_secret, "secret", {}, secret);
 
   // Neither output is longer than the hash, so each is within HKDF-Expand's first block.
   constexpr std::array<std::uint8_t, 1> first_block{1};
+  crypto::Hmac hmac(secret, suite_.hash);
   const auto labeled_expand = [&](std::string_view label, MutableBytes out) {
     const auto length = big_endian(static_cast<std::uint16_t>(out.size()));
-    crypto::hmac(suite.hash, secret, {length, domain, bytes_of(label), context, first_block}, out);
+    hmac.compute({length, domain_, bytes_of(label), context_, first_block}, out);
   };
   labeled_expand("key", key);
   labeled_expand("base_nonce", base_nonce);
+}
+
+void KeySchedule::labeled_extract(ByteView salt, std::string_view label, ByteView ikm,
+                                  MutableBytes out) const {
+  crypto::Hmac(salt, suite_.hash).compute({domain_, bytes_of(label), ikm}, out);
 }
 
 }  // namespace pqwrap::sealing::hpke

@@ -17,8 +17,21 @@ struct Suite {
   [[nodiscard]] static Suite of(Kem kem);
 };
 
-// Fills `key` and `base_nonce`, whose sizes are the suite's Nk and Nn.
-void key_schedule(const Suite& suite, ByteView shared_secret, ByteView info,
-                  crypto::MutableBytes key, crypto::MutableBytes base_nonce);
+// Holds the key_schedule_context, which is the same for every message with one `info`.
+class KeySchedule {
+ public:
+  KeySchedule(const Suite& suite, ByteView info);
+
+  // Fills `key` and `base_nonce`, whose sizes are the suite's Nk and Nn.
+  void run(ByteView shared_secret, crypto::MutableBytes key, crypto::MutableBytes base_nonce) const;
+
+ private:
+  void labeled_extract(ByteView salt, std::string_view label, ByteView ikm,
+                       crypto::MutableBytes out) const;
+
+  Suite suite_;
+  Bytes domain_;
+  Bytes context_;
+};
 
 }  // namespace pqwrap::sealing::hpke

@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "crypto/label.hpp"
+#include "seal/sealed.hpp"
 #include "wire/name.hpp"
 #include "wire/writer.hpp"
 
@@ -49,11 +50,15 @@ Fingerprint PublicIdentity::fingerprint() const {
 OwnIdentity::OwnIdentity(Kem kem, const crypto::KemSeed& seed, std::string name)
     : key(kem, seed),
       identity{.kem = kem, .key = key.public_bytes(), .name = std::move(name)},
-      fingerprint(identity.fingerprint()) {}
+      fingerprint(identity.fingerprint()),
+      sealing(schedule_for(kem, fingerprint)) {}
 
 Result<Addressee> Addressee::of(const PublicIdentity& identity) {
   auto key = TRY(crypto::PublicKey::parse(identity.kem, identity.key));
-  return Addressee{.fingerprint = identity.fingerprint(), .key = std::move(key)};
+  const Fingerprint fingerprint = identity.fingerprint();
+  return Addressee{.fingerprint = fingerprint,
+                   .key = std::move(key),
+                   .sealing = schedule_for(identity.kem, fingerprint)};
 }
 
 Result<Address> Address::read(wire::Reader& reader) {

@@ -5,6 +5,7 @@
 
 #include "crypto/hash.hpp"
 #include "crypto/kem.hpp"
+#include "seal/hpke.hpp"
 #include "wire/reader.hpp"
 
 namespace pqwrap::sealing {
@@ -37,6 +38,7 @@ struct OwnIdentity {
   crypto::PrivateKey key;
   PublicIdentity identity;
   Fingerprint fingerprint;
+  hpke::KeySchedule sealing;
 };
 
 // What it takes to encapsulate to a device.
@@ -45,6 +47,7 @@ struct Addressee {
 
   Fingerprint fingerprint;
   crypto::PublicKey key;
+  hpke::KeySchedule sealing;
 };
 
 // The KEM and hint that start a sealed message or an opening.

@@ -10,13 +10,16 @@
 namespace pqwrap::sealing {
 namespace {
 
+constexpr std::size_t sealed_header_size = 4;
+
+void write_header(Bytes& out, const Address& address) {
+  wire::Writer(out).u8(std::to_underlying(wire::Type::sealed)).bytes(address.encode());
+}
+
 // The context carries one message, so its nonce is the base nonce.
 struct HpkeContext {
-  HpkeContext(Kem kem, const crypto::SharedSecret& secret, ByteView header,
-              const Fingerprint& recipient) {
-    Bytes info;
-    wire::Writer(info).bytes(crypto::label("sealed")).bytes(header).bytes(recipient);
-    hpke::key_schedule(hpke::Suite::of(kem), secret.expose(), info, key.writable(), nonce);
+  HpkeContext(const hpke::KeySchedule& schedule, const crypto::SharedSecret& secret) {
+    schedule.run(secret.expose(), key.writable(), nonce);
   }
 
   crypto::AeadKey key;
@@ -29,24 +32,30 @@ Result<SealedMessage> SealedMessage::parse(ByteView bytes) {
   wire::Reader reader(bytes, "the message");
   TRY(wire::expect_type(reader, wire::Type::sealed));
   SealedMessage message{.address = TRY(Address::read(reader))};
-  message.header = reader.consumed();
   message.encapsulation = TRY(reader.bytes(crypto::ciphertext_size(message.address.kem)));
   message.ciphertext = TRY(reader.bytes(std::max(reader.remaining(), crypto::tag_size)));
   TRY(check_one_shot_size(message.ciphertext.size() - crypto::tag_size));
   return message;
 }
 
+hpke::KeySchedule schedule_for(Kem kem, const Fingerprint& recipient) {
+  Bytes info;
+  wire::Writer(info).bytes(crypto::label("sealed"));
+  write_header(info, {.kem = kem, .hint = hint_of(recipient)});
+  wire::Writer(info).bytes(recipient);
+  return {hpke::Suite::of(kem), info};
+}
+
 Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Binding& binding) {
   TRY(check_one_shot_size(plaintext.size()));
   const crypto::Encapsulation encapsulation = to.key.encapsulate();
-  const auto address = Address::of(to).encode();
 
   Bytes message;
-  message.reserve(1 + address.size() + encapsulation.ciphertext.size() + plaintext.size() +
+  message.reserve(sealed_header_size + encapsulation.ciphertext.size() + plaintext.size() +
                   crypto::tag_size);
   wire::Writer writer(message);
-  writer.u8(std::to_underlying(wire::Type::sealed)).bytes(address);
-  const HpkeContext context(to.key.kem(), encapsulation.secret, message, to.fingerprint);
+  write_header(message, Address::of(to));
+  const HpkeContext context(to.sealing, encapsulation.secret);
   writer.bytes(encapsulation.ciphertext);
   crypto::Aead(context.key)
       .seal(context.nonce, {binding.bytes()}, {plaintext},
@@ -56,9 +65,9 @@ Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Bindin
 
 Result<Bytes> open_sealed(const OwnIdentity& self, const SealedMessage& message,
                           const Binding& binding) {
-  TRY(message.address.check(self));
+  TRY(message.address.check(self));  // So its header is the one in our key schedule.
   const crypto::SharedSecret secret = TRY(self.key.decapsulate(message.encapsulation));
-  const HpkeContext context(self.key.kem(), secret, message.header, self.fingerprint);
+  const HpkeContext context(self.sealing, secret);
   Bytes plaintext(message.ciphertext.size() - crypto::tag_size);
   if (!crypto::Aead(context.key)
            .open(context.nonce, {binding.bytes()}, message.ciphertext, plaintext)) {

@@ -11,10 +11,12 @@ struct SealedMessage {
   [[nodiscard]] static Result<SealedMessage> parse(ByteView bytes);
 
   Address address;
-  ByteView header;
   ByteView encapsulation;
   ByteView ciphertext;
 };
+
+// HPKE's key schedule for all sealed messages to one device, which share their header.
+[[nodiscard]] hpke::KeySchedule schedule_for(Kem kem, const Fingerprint& recipient);
 
 [[nodiscard]] Result<Bytes> seal_message(const Addressee& to, ByteView plaintext,
                                          const Binding& binding);

@@ -14,10 +14,9 @@ bool can_reach(const Chain& chain, std::uint32_t counter) {
 // Derives message keys only for the steps that there is room to keep.
 std::vector<SkippedKey> step_to(Chain& chain, std::uint32_t counter) {
   std::vector<SkippedKey> keys;
-  for (; chain.next.counter < counter; chain.step()) {
-    if (counter - chain.next.counter <= limits::skipped_keys) {
-      keys.push_back({.position = chain.next, .key = chain.message_key()});
-    }
+  while (counter - chain.next.counter > limits::skipped_keys) chain.skip();
+  while (chain.next.counter < counter) {
+    keys.push_back({.position = chain.next, .key = chain.take_key()});
   }
   return keys;
 }
@@ -40,8 +39,7 @@ std::optional<Inbox::Lookup> Inbox::find(const Position& position) const {
   }
   Chain chain = source->clone();
   Lookup lookup{.stepped_over = step_to(chain, position.counter)};
-  lookup.key = chain.message_key();
-  chain.step();
+  lookup.key = chain.take_key();
   lookup.chain_after = std::move(chain);
   return lookup;
 }

@@ -8,22 +8,28 @@ namespace pqwrap::session {
 namespace {
 
 using crypto::derive;
+using crypto::Hmac;
 using crypto::label;
 
-crypto::Aead frame_cipher(const MessageKey& key, const Salt& salt) {
-  return crypto::Aead(derive<crypto::AeadKey>(key.expose(), {label("key"), salt}));
+crypto::Aead frame_cipher(Hmac message_key, const Salt& salt) {
+  return crypto::Aead(message_key.derive<crypto::AeadKey>({label("key"), salt}));
+}
+
+void step(Chain& chain, Hmac chain_key) {
+  chain.key = chain_key.derive<ChainKey>({label("next")});
+  ++chain.next.counter;
 }
 
 }  // namespace
 
-MessageKey Chain::message_key() const {
-  return derive<MessageKey>(key.expose(), {label("message")});
+MessageKey Chain::take_key() {
+  Hmac chain_key(key.expose());
+  auto message_key = chain_key.derive<MessageKey>({label("message")});
+  step(*this, std::move(chain_key));
+  return message_key;
 }
 
-void Chain::step() {
-  key = derive<ChainKey>(key.expose(), {label("next")});
-  ++next.counter;
-}
+void Chain::skip() { step(*this, Hmac(key.expose())); }
 
 Epoch::Epoch(const EpochSecret& secret, std::uint32_t number, Role our_role)
     : root(derive<RootKey>(secret.expose(), {label("root")})) {
@@ -40,20 +46,21 @@ void encrypt_frame(Bytes& message, const MessageKey& key, const sealing::Binding
   const std::size_t associated_size = message.size();
   const auto ad_size =
       wire::big_endian(static_cast<std::uint32_t>(associated_size + binding.bytes().size()));
-  const Salt salt = crypto::mac<std::tuple_size_v<Salt>>(
-      key.expose(),
+  Hmac message_key(key.expose());
+  const Salt salt = message_key.mac<std::tuple_size_v<Salt>>(
       {label("salt"), fresh.expose(), ad_size, message, binding.bytes(), extensions, content});
 
   const crypto::MutableBytes ciphertext = wire::Writer(message).bytes(salt).space(
       extensions.size() + content.size() + crypto::tag_size);
-  frame_cipher(key, salt).seal(salt, {ByteView(message).first(associated_size), binding.bytes()},
-                               {extensions, content}, ciphertext);
+  frame_cipher(std::move(message_key), salt)
+      .seal(salt, {ByteView(message).first(associated_size), binding.bytes()},
+            {extensions, content}, ciphertext);
 }
 
 Result<Payload> Payload::decrypt(const Message& message, const MessageKey& key,
                                  const sealing::Binding& binding) {
   Payload payload(message.ciphertext.size() - crypto::tag_size);
-  if (!frame_cipher(key, message.salt)
+  if (!frame_cipher(Hmac(key.expose()), message.salt)
            .open(message.salt, {message.associated, binding.bytes()}, message.ciphertext,
                  payload.bytes_)) {
     return sealing::not_authentic();

@@ -17,9 +17,9 @@ struct Chain {
   Position next;
   ChainKey key;
 
-  [[nodiscard]] MessageKey message_key() const;
-  // Forgets the key that led to message_key().
-  void step();
+  // Both forget the key that leads to the message key of `next`.
+  [[nodiscard]] MessageKey take_key();
+  void skip();
   [[nodiscard]] Chain clone() const { return {.next = next, .key = key.clone()}; }
 
   static auto fields(auto& self) { return std::tie(self.next, self.key); }

@@ -29,12 +29,6 @@ void Ratchet::add_beat(const Parties& parties, std::uint32_t interval, Bytes& st
   }
 }
 
-MessageKey Ratchet::take_key() {
-  MessageKey key = sending_.message_key();
-  sending_.step();
-  return key;
-}
-
 Result<std::optional<NextEpoch>> Ratchet::plan(const Parties& parties, Role our_role,
                                                std::uint32_t frame_epoch,
                                                const Extensions& extensions) const {

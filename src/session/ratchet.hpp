@@ -56,7 +56,7 @@ class Ratchet {
   // borrows from `storage`.
   void add_beat(const Parties& parties, std::uint32_t interval, Bytes& storage,
                 Extensions& extensions);
-  [[nodiscard]] MessageKey take_key();
+  [[nodiscard]] MessageKey take_key() { return sending_.take_key(); }
 
   // Works out what an authenticated frame's offer or answer leads to.
   [[nodiscard]] Result<std::optional<NextEpoch>> plan(const Parties& parties, Role our_role,

@@ -4,22 +4,27 @@
 // flipped bit could make a pinned key or a `require` vanish without an error.
 #pragma once
 
+#include <map>
+
 #include "store/cipher.hpp"
 
 namespace pqwrap::store {
 
-// For use within one transaction of the database.
+// For use within transactions of the database. It remembers the records that it has lately read, so
+// it must be told to forget() whenever the database changes in any other way than through it.
 class Chain {
  public:
-  Chain(Database& database, const Cipher& cipher) : slots_(database), cipher_(&cipher) {}
+  Chain(Database& database, const StoreKey& key) : slots_(database), cipher_(key) {}
 
-  [[nodiscard]] Result<std::optional<crypto::SecretBytes>> get(Table table, ByteView key);
+  // The view is good until the next call.
+  [[nodiscard]] Result<std::optional<ByteView>> get(Table table, ByteView key);
   [[nodiscard]] Result<std::vector<Record>> list(Table table);
   [[nodiscard]] Result<std::vector<Record>> list_all();
   [[nodiscard]] Result<> put(Table table, ByteView key, ByteView value);
   [[nodiscard]] Result<> erase(Table table, ByteView key);
   // Needs no key to what was there before.
   [[nodiscard]] Result<> replace_all(std::span<const Record> records);
+  void forget() { known_.clear(); }
 
  private:
   struct Link {
@@ -28,13 +33,17 @@ class Chain {
   };
 
   // The record at `place`, or else the one that proves that there is none.
-  [[nodiscard]] Result<Link> covering(const Place& place);
+  [[nodiscard]] Result<Link> read_covering(const Place& place);
+  // The same, remembered. It is good until the next call.
+  [[nodiscard]] Result<Link*> covering(const Place& place);
   [[nodiscard]] Result<Link> open(Slot slot) const;
+  // `link` must not be used afterwards.
   [[nodiscard]] Result<> save(const Link& link);
   [[nodiscard]] Result<std::vector<Record>> between(const Place& after, const Place& before);
 
   Slots slots_;
-  const Cipher* cipher_;
+  Cipher cipher_;
+  std::map<Place, Link> known_;
 };
 
 }  // namespace pqwrap::store

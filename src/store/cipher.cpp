@@ -27,13 +27,12 @@ Result<Entry> parse(ByteView plaintext) {
 }  // namespace
 
 Cipher::Cipher(const StoreKey& key)
-    : place_key_(crypto::derive<PlaceKey>(key.expose(), {crypto::label("store place")})),
+    : places_(crypto::derive<PlaceKey>(key.expose(), {crypto::label("store place")}).expose()),
       content_key_(crypto::derive<ContentKey>(key.expose(), {crypto::label("store content")})) {}
 
-Place Cipher::place_of(Table table, ByteView key) const {
+Place Cipher::place_of(Table table, ByteView key) {
   Place place{std::to_underlying(table)};
-  crypto::hmac(crypto::Hash::sha256, place_key_.expose(), {std::span(place).first(1), key},
-               std::span(place).subspan(1));
+  places_.compute({std::span(place).first(1), key}, std::span(place).subspan(1));
   return place;
 }
 

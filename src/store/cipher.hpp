@@ -17,7 +17,7 @@ class Cipher {
  public:
   explicit Cipher(const StoreKey& key);
 
-  [[nodiscard]] Place place_of(Table table, ByteView key) const;
+  [[nodiscard]] Place place_of(Table table, ByteView key);
   // Padded to the size of a slot, which stays `old_size` where that will do.
   [[nodiscard]] Bytes seal(const Place& place, const Entry& entry, std::size_t old_size = 0) const;
   [[nodiscard]] Result<Entry> open(const Place& place, ByteView content) const;
@@ -26,7 +26,7 @@ class Cipher {
   using PlaceKey = crypto::Secret<struct PlaceRole>;
   using ContentKey = crypto::Secret<struct ContentRole>;
 
-  PlaceKey place_key_;
+  crypto::Hmac places_;
   ContentKey content_key_;
 };
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "store/database.hpp"
-#include "store/store.hpp"
 #include "store/presence.hpp"
+#include "store/store.hpp"
 #include "store/turns.hpp"
 
 namespace pqwrap::store {

@@ -24,26 +24,28 @@ struct Visit {
 
 class DurableTransaction final : public Transaction {
  public:
-  DurableTransaction(Connection& connection, const Cipher& cipher, Visit visit, Access access)
-      : connection_(&connection),
-        chain_(connection.database(), cipher),
-        visit_(std::move(visit)),
-        access_(access) {}
+  DurableTransaction(Connection& connection, Chain& chain, Visit visit, Access access)
+      : connection_(&connection), chain_(&chain), visit_(std::move(visit)), access_(access) {}
 
-  Result<std::optional<SecretBytes>> get(Table table, ByteView key) override {
-    return attempt(Access::read, [&] { return chain_.get(table, key); });
+  // What the chain remembers may be about to be rolled back.
+  ~DurableTransaction() override {
+    if (visit_ && access_ == Access::write) chain_->forget();
+  }
+
+  Result<std::optional<ByteView>> get(Table table, ByteView key) override {
+    return attempt(Access::read, [&] { return chain_->get(table, key); });
   }
 
   Result<std::vector<Record>> list(Table table) override {
-    return attempt(Access::read, [&] { return chain_.list(table); });
+    return attempt(Access::read, [&] { return chain_->list(table); });
   }
 
   Result<> put(Table table, ByteView key, ByteView value) override {
-    return attempt(Access::write, [&] { return chain_.put(table, key, value); });
+    return attempt(Access::write, [&] { return chain_->put(table, key, value); });
   }
 
   Result<> erase(Table table, ByteView key) override {
-    return attempt(Access::write, [&] { return chain_.erase(table, key); });
+    return attempt(Access::write, [&] { return chain_->erase(table, key); });
   }
 
   Result<> commit() override {
@@ -66,7 +68,7 @@ class DurableTransaction final : public Transaction {
   }
 
   Connection* connection_;
-  Chain chain_;
+  Chain* chain_;
   std::optional<Visit> visit_;
   Access access_;
   std::optional<Error> failure_;
@@ -77,24 +79,24 @@ class DurableStore final : public Store {
   DurableStore(std::unique_ptr<Connection> connection, BoxedKey key,
                std::chrono::milliseconds sweep_period)
       : connection_(std::move(connection)),
-        cipher_(key.key),
+        chain_(connection_->database(), key.key),
         keybox_(std::move(key.box)),
         sweeper_(start_sweeper(sweep_period, [this] { connection_->sweep(); })) {}
 
   Result<std::unique_ptr<Transaction>> begin(Access access) override {
-    return std::make_unique<DurableTransaction>(*connection_, cipher_, TRY(enter(access)), access);
+    return std::make_unique<DurableTransaction>(*connection_, chain_, TRY(enter(access)), access);
   }
 
   // The store key changes too. Otherwise the old passphrase and an old copy of the home would open
   // all that is ever written to it.
   Result<> set_passphrase(Passphrase passphrase) override {
     BoxedKey key = TRY(new_key(passphrase));
-    Cipher cipher(key.key);
     const Visit visit = TRY(enter(Access::write));
     Database& database = connection_->database();
-    TRY(schema::fill(database, key, TRY(Chain(database, cipher_).list_all())));
+    Chain rekeyed(database, key.key);
+    TRY(schema::fill(database, key, TRY(chain_.list_all())));
     TRY(connection_->commit());
-    cipher_ = std::move(cipher);
+    chain_ = std::move(rekeyed);
     keybox_ = std::move(key.box);
     connection_->empty_log();
     return {};
@@ -107,14 +109,21 @@ class DurableStore final : public Store {
     Database& database = connection_->database();
     if (database.has_moved()) return superseded();
     visit.pending = TRY(begin_transaction(database, access));
+    const std::int64_t version = TRY(database.integer("PRAGMA data_version"));
+    if (version == checked_version_) return visit;
+    // Another connection has committed.
+    chain_.forget();
     TRY(schema::check(database));
     if (!crypto::equal(TRY(schema::read_keybox(database)), keybox_)) return superseded();
+    checked_version_ = version;
     return visit;
   }
 
   std::unique_ptr<Connection> connection_;
-  Cipher cipher_;       // Used and changed only during a turn.
-  SecretBytes keybox_;  // Likewise.
+  // These three are used and changed only during a turn.
+  Chain chain_;
+  SecretBytes keybox_;
+  std::optional<std::int64_t> checked_version_;
   std::jthread sweeper_;
 };
 

@@ -8,6 +8,7 @@
 namespace pqwrap::store {
 namespace {
 
+using crypto::secret_copy;
 using crypto::SecretBytes;
 
 struct ByBytes {
@@ -17,13 +18,6 @@ struct ByBytes {
 
 using Rows = std::map<SecretBytes, SecretBytes, ByBytes>;
 using Tables = std::array<Rows, 256>;
-
-// With an allocator of ours, the vector's own copy would go byte by byte.
-SecretBytes copy_of(ByteView bytes) {
-  SecretBytes copy(bytes.size());
-  std::ranges::copy(bytes, copy.begin());
-  return copy;
-}
 
 // One change, as what it takes to reverse it. Reversing allocates nothing, so it cannot fail.
 struct Undo {
@@ -45,11 +39,11 @@ class MemoryTransaction final : public Transaction {
     }
   }
 
-  Result<std::optional<SecretBytes>> get(Table table, ByteView key) override {
+  Result<std::optional<ByteView>> get(Table table, ByteView key) override {
     const Rows& rows = *TRY(rows_of(table, Access::read));
     const auto row = rows.find(key);
     if (row == rows.end()) return std::nullopt;
-    return copy_of(row->second);
+    return row->second;
   }
 
   Result<std::vector<Record>> list(Table table) override {
@@ -63,7 +57,7 @@ class MemoryTransaction final : public Transaction {
   Result<> put(Table table, ByteView key, ByteView value) override {
     Rows& rows = *TRY(rows_of(table, Access::write));
     take_out(rows, key);
-    rows.emplace(copy_of(key), copy_of(value));
+    rows.emplace(secret_copy(key), secret_copy(value));
     return {};
   }
 
@@ -87,7 +81,7 @@ class MemoryTransaction final : public Transaction {
   }
 
   void take_out(Rows& rows, ByteView key) {
-    Undo& undo = log_.emplace_back(&rows, copy_of(key));
+    Undo& undo = log_.emplace_back(&rows, secret_copy(key));
     undo.before = rows.extract(undo.key);
   }
 

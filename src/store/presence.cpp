@@ -23,7 +23,8 @@ Result<Descriptor> hold_for_reading(const std::filesystem::path& path, Range ran
   Descriptor file = TRY(Descriptor::open(path, O_RDONLY));
   const struct flock lock{
       .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = range.start, .l_len = range.size};
-  if (::fcntl(file.number(), F_OFD_SETLK, &lock) != 0) return system_failure("lock the home", errno);
+  if (::fcntl(file.number(), F_OFD_SETLK, &lock) != 0)
+    return system_failure("lock the home", errno);
   return file;
 }
 

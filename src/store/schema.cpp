@@ -70,8 +70,7 @@ Result<crypto::SecretBytes> read_keybox(Database& database) {
 Result<> fill(Database& database, const BoxedKey& key, std::span<const Record> records) {
   TRY(database.run("DELETE FROM keybox"));
   TRY(database.run("INSERT INTO keybox VALUES (?)", {key.box}));
-  const Cipher cipher(key.key);
-  return Chain(database, cipher).replace_all(records);
+  return Chain(database, key.key).replace_all(records);
 }
 
 }  // namespace pqwrap::store::schema

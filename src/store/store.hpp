@@ -29,8 +29,8 @@ class Transaction {
  public:
   virtual ~Transaction() = default;
 
-  [[nodiscard]] virtual Result<std::optional<crypto::SecretBytes>> get(Table table,
-                                                                       ByteView key) = 0;
+  // The view is good until the next call.
+  [[nodiscard]] virtual Result<std::optional<ByteView>> get(Table table, ByteView key) = 0;
   // In no particular order.
   [[nodiscard]] virtual Result<std::vector<Record>> list(Table table) = 0;
   [[nodiscard]] virtual Result<> put(Table table, ByteView key, ByteView value) = 0;
@@ -44,7 +44,8 @@ class Transaction {
 using Passphrase = std::optional<std::string_view>;
 
 // Safe to share between threads, but not across fork(). Transactions, in any process, take turns.
-// Once another Store has replaced the home or set its passphrase, every call fails with `home_changed`.
+// Once another Store has replaced the home or set its passphrase, every call fails with
+// `home_changed`.
 class Store {
  public:
   virtual ~Store() = default;

@@ -30,7 +30,7 @@ TEST(Residue, NoHmacKeyStaysOnTheHeap) {
     const auto key = random_bytes<32>();
     const auto input = random_bytes<32>();
     Digest derived{};
-    hmac(hash, key, {input}, derived);
+    Hmac(key, hash).compute({input}, derived);
     EXPECT_FALSE(heap_holds(key));
     EXPECT_FALSE(heap_holds(input));
     EXPECT_FALSE(heap_holds(derived));

@@ -123,8 +123,8 @@ TEST(HpkeVectors, KeyScheduleAndAesGcm) {
                                      .hash_size = sha256 ? 32U : 48U};
     Bytes key(unhex(test["key"]).size());
     crypto::Nonce nonce{};
-    sealing::hpke::key_schedule(suite, unhex(test["shared_secret"]), unhex(test["info"]), key,
-                                nonce);
+    sealing::hpke::KeySchedule(suite, unhex(test["info"]))
+        .run(unhex(test["shared_secret"]), key, nonce);
     EXPECT_EQ(key, unhex(test["key"]));
     EXPECT_EQ(copy_of(nonce), unhex(test["base_nonce"]));
     ++schedules;

@@ -53,6 +53,7 @@ TEST_F(Sealed, IsBoundToItsRecipientAndContext) {
 TEST_F(Sealed, ToBobsKeyUnderAnotherNameDoesNotOpenAtBob) {
   auto mallory = must(sealing::Addressee::of(bob.core().self().identity));
   mallory.fingerprint.back() ^= 1U;
+  mallory.sealing = sealing::schedule_for(mallory.key.kem(), mallory.fingerprint);
   const Bytes message =
       must(sealing::seal_message(mallory, {}, must(sealing::Binding::for_message({}))));
   EXPECT_EQ(bob.read(message), "[authentication_failed]");

@@ -73,8 +73,8 @@ class Thief {
   }
 
   void try_chain(session::ChainKey key) {
-    for (session::Chain chain{.key = std::move(key)}; try_message_key(chain.message_key());)
-      chain.step();
+    for (session::Chain chain{.key = std::move(key)}; try_message_key(chain.take_key());) {
+    }
   }
 
   void try_epoch(const session::EpochSecret& secret) {

@@ -98,7 +98,7 @@ TEST_P(Contract, ThreadsLoseNoUpdate) {
   const auto append_twenty = [&] {
     for (int step = 0; step < 20; ++step) {
       const auto transaction = must(store->begin(Access::write));
-      auto value = must(transaction->get(fruit, {})).value_or(crypto::SecretBytes());
+      Bytes value = copy_of(must(transaction->get(fruit, {})).value_or(ByteView()));
       value.push_back('x');
       must(transaction->put(fruit, {}, value));
       must(transaction->commit());
