@@ -30,6 +30,9 @@ const age: Tool = {
   send: ['age', '-R', 'age.pub'],
   receive: ['age', '--decrypt', '-i', 'age.key'],
 };
+// What the kernel alone takes. Not cat, which some file systems let share the blocks.
+const dd = ['sh', '-c', 'exec dd if="$0" bs=256K status=none'];
+const copy: Tool = { name: 'copy', send: dd, receive: dd };
 
 function writeRandom(path: string, size: number): void {
   const block = randomBytes(Math.min(size, mebibyte));
@@ -106,7 +109,7 @@ export function commands(bench: Bench): Promise<void> {
     const short = on('short', wrap, ...peers);
     await interleave(bench, { step: 'short messages', rounds: commandRounds }, short, turn);
     const synced: Tool = { ...seal, name: 'seal-synced', syncs: true };
-    const long = [...on('file', seal, synced, ...peers), ...on('tenth', seal)];
+    const long = [...on('file', seal, synced, copy, ...peers), ...on('tenth', seal, copy)];
     await interleave(bench, { step: 'files', rounds: fileRounds }, long, turn);
   });
 }

@@ -67,8 +67,10 @@ export function commandsSection(run: Run): Section {
     'short/wrap': '200 bytes: pqwrap wrap',
     'short/age': '200 bytes: age',
     'tenth/seal': `${tenth}: pqwrap seal`,
+    'tenth/copy': `${tenth}: a plain copy`,
     'file/seal': `${file}: pqwrap seal`,
     'file/age': `${file}: age`,
+    'file/copy': `${file}: a plain copy`,
     'file/seal-synced': `${file}: pqwrap seal -o, which syncs`,
   };
   return {
