@@ -1,5 +1,7 @@
 #include "store/durable.hpp"
 
+#include <atomic>
+
 #include "store/chain.hpp"
 #include "store/errors.hpp"
 #include "store/schema.hpp"
@@ -81,7 +83,7 @@ class DurableStore final : public Store {
       : connection_(std::move(connection)),
         chain_(connection_->database(), key.key),
         keybox_(std::move(key.box)),
-        sweeper_(start_sweeper(sweep_period, [this] { connection_->sweep(); })) {}
+        sweeper_(start_sweeper(sweep_period, [this] { sweep(); })) {}
 
   Result<std::unique_ptr<Transaction>> begin(Access access) override {
     return std::make_unique<DurableTransaction>(*connection_, chain_, TRY(enter(access)), access);
@@ -103,9 +105,23 @@ class DurableStore final : public Store {
   }
 
  private:
+  // What the chain remembers holds spent keys too: each slot as it was first read, and records that
+  // another process has since replaced.
+  void sweep() noexcept {
+    connection_->sweep();
+    if (!may_remember_) return;
+    std::ignore = guarded([&]() -> Result<> {
+      const Turns::Turn turn = TRY(connection_->take_turn());
+      chain_.forget();
+      may_remember_ = false;
+      return {};
+    });
+  }
+
   // Begins a transaction, if the home is still the one that was unlocked.
   Result<Visit> enter(Access access) {
     Visit visit{.turn = TRY(connection_->take_turn())};
+    may_remember_ = true;
     Database& database = connection_->database();
     if (database.has_moved()) return superseded();
     visit.pending = TRY(begin_transaction(database, access));
@@ -124,6 +140,7 @@ class DurableStore final : public Store {
   Chain chain_;
   SecretBytes keybox_;
   std::optional<std::int64_t> checked_version_;
+  std::atomic<bool> may_remember_ = false;  // So that an idle store leaves the lock alone.
   std::jthread sweeper_;
 };
 

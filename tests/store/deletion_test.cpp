@@ -1,7 +1,9 @@
 // Deleted records are gone from the database, its free pages and its log.
 #include <random>
+#include <thread>
 
 #include "store/salts.hpp"
+#include "support/heap.hpp"
 
 namespace pqwrap::testing {
 namespace {
@@ -37,6 +39,16 @@ TEST_F(Deletion, IsCompletedByAnIdleHostForAllWhoWrite) {
   salts.wait_for_a_sweep();
   EXPECT_EQ(salts.spent(), 3);
   EXPECT_EQ(salts.remnants(), 0);
+}
+
+TEST_F(Deletion, ReachesWhatAnIdleHostRemembers) {
+  if (!heap_can_be_searched()) GTEST_SKIP();
+  const auto key = crypto::random_bytes<32>();
+  const auto idle = create(no_passphrase, {.sweep_period = 50ms});
+  must(put(*idle, "apple", text_of(key)));
+  must(erase(*open(no_passphrase, no_sweeps), "apple"));
+  for (int tries = 0; tries < 600 && heap_holds(key); ++tries) std::this_thread::sleep_for(50ms);
+  EXPECT_FALSE(heap_holds(key));
 }
 
 TEST_F(Deletion, IsCompletedAfterACrashByTheNextToOpen) {
