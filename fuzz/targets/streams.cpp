@@ -7,6 +7,19 @@
 namespace pqwrap::fuzz {
 namespace {
 
+// `stream` with Carol's tags as they are in `genuine`. They come first, and Bob cannot check them.
+Bytes with_carols_tags(Bytes stream, ByteView genuine) {
+  const auto header = must(sealing::StreamHeader::parse(genuine));
+  if (header.tags_size() == 0 || stream.size() != genuine.size()) return stream;
+  const std::size_t tagged_size = sealing::chunk_size + crypto::tag_size + header.tags_size();
+  for (std::size_t end = header.bytes.size() + sealing::preamble_size; end < genuine.size();) {
+    end = std::min(end + tagged_size, genuine.size());
+    const std::size_t tags = end - header.tags_size();
+    std::ranges::copy(genuine.subspan(tags, sealing::ChunkTags::tag_size), &stream.at(tags));
+  }
+  return stream;
+}
+
 class Streams final : public Target {
  public:
   Streams() {
@@ -84,7 +97,8 @@ class Streams final : public Target {
         must(sealing::StreamHeader::size_of(genuine.stream)) < genuine.stream.size();
     const bool opens = open({genuine.bob, stream, genuine.size}, sizes);
     check(opens || !same(stream, genuine.stream), "the genuine stream opens");
-    check(!opens || !has_body || same(stream, genuine.stream), "no other stream opens");
+    check(!opens || !has_body || same(with_carols_tags(stream, genuine.stream), genuine.stream),
+          "no other stream opens");
   }
 
   void write_and_read(Input& input, ByteView sizes) {
