@@ -69,7 +69,7 @@ Result<SecretBytes> Backup::open(std::string_view passphrase) const {
   plaintext.reserve(body.size());  // So that it never moves, and there is one copy to wipe.
   const Result<> decrypted =
       decrypt({stretching.derive<sealing::StreamKey>(passphrase), header}, body, plaintext);
-  SecretBytes secret(plaintext.begin(), plaintext.end());
+  SecretBytes secret = crypto::secret_copy(plaintext);
   crypto::wipe(plaintext.data(), plaintext.size());
   TRY(decrypted);
   return secret;

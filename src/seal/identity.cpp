@@ -70,7 +70,7 @@ Address Address::of(const Addressee& addressee) {
   return {.kem = addressee.key.kem(), .hint = hint_of(addressee.fingerprint)};
 }
 
-std::array<std::uint8_t, 3> Address::encode() const {
+std::array<std::uint8_t, Address::size> Address::encode() const {
   return {std::to_underlying(kem), hint[0], hint[1]};
 }
 

@@ -52,9 +52,11 @@ struct Addressee {
 
 // The KEM and hint that start a sealed message or an opening.
 struct Address {
+  static constexpr std::size_t size = 3;
+
   [[nodiscard]] static Result<Address> read(wire::Reader& reader);
   [[nodiscard]] static Address of(const Addressee& addressee);
-  [[nodiscard]] std::array<std::uint8_t, 3> encode() const;
+  [[nodiscard]] std::array<std::uint8_t, size> encode() const;
   // Fails with `wrong_recipient` unless this names `self`.
   [[nodiscard]] Result<> check(const OwnIdentity& self) const;
 

@@ -10,8 +10,6 @@
 namespace pqwrap::sealing {
 namespace {
 
-constexpr std::size_t sealed_header_size = 4;
-
 void write_header(Bytes& out, const Address& address) {
   wire::Writer(out).u8(std::to_underlying(wire::Type::sealed)).bytes(address.encode());
 }
@@ -51,7 +49,7 @@ Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Bindin
   const crypto::Encapsulation encapsulation = to.key.encapsulate();
 
   Bytes message;
-  message.reserve(sealed_header_size + encapsulation.ciphertext.size() + plaintext.size() +
+  message.reserve(1 + Address::size + encapsulation.ciphertext.size() + plaintext.size() +
                   crypto::tag_size);
   wire::Writer writer(message);
   write_header(message, Address::of(to));

@@ -64,6 +64,11 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
 }
 
+bool Descriptor::set_lock(short type, off_t start, off_t size) const {
+  const struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
+  return ::fcntl(number_, F_OFD_SETLK, &range) == 0;
+}
+
 // Absolute, so that the program may change its working folder, and SQLite sees no URI.
 Result<Home> Home::at(const fs::path& folder) {
   if (folder.empty() || folder.native().contains('\0')) {

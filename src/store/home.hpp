@@ -1,6 +1,8 @@
 // The home as a folder: its files, their permissions, and how a new database takes its place.
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 
 #include "base/result.hpp"
@@ -18,6 +20,9 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int number() const { return number_; }
+  // Sets a range's lock to `type`, such as F_WRLCK, without waiting. If it cannot, errno says why.
+  // The lock belongs to this open file, so two in one process exclude each other too.
+  bool set_lock(short type, off_t start, off_t size) const;
 
  private:
   explicit Descriptor(int number) : number_(number) {}

@@ -21,9 +21,7 @@ constexpr Range dead_man_switch{.start = 128, .size = 1};
 
 Result<Descriptor> hold_for_reading(const std::filesystem::path& path, Range range) {
   Descriptor file = TRY(Descriptor::open(path, O_RDONLY));
-  const struct flock lock{
-      .l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = range.start, .l_len = range.size};
-  if (::fcntl(file.number(), F_OFD_SETLK, &lock) != 0)
+  if (!file.set_lock(F_RDLCK, range.start, range.size))
     return system_failure("lock the home", errno);
   return file;
 }

@@ -64,7 +64,7 @@ Result<crypto::SecretBytes> read_keybox(Database& database) {
   const std::optional<Row> row = TRY(database.first_row("SELECT content FROM keybox"));
   if (!row) return damaged("its key is missing");
   const ByteView box = row->blob(0);
-  return crypto::SecretBytes(box.begin(), box.end());
+  return crypto::secret_copy(box);
 }
 
 Result<> fill(Database& database, const BoxedKey& key, std::span<const Record> records) {

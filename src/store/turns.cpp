@@ -23,20 +23,17 @@ struct Byte {
 constexpr Byte turnstile{.offset = 0, .pause = 2ms};
 constexpr Byte room{.offset = 1, .pause = 100us};  // Only one waits for it.
 
-// These locks belong to the open file, so two stores in one process exclude each other too.
-bool set(int file, const Byte& byte, short type) {
-  const struct flock range{
-      .l_type = type, .l_whence = SEEK_SET, .l_start = byte.offset, .l_len = 1};
-  return ::fcntl(file, F_OFD_SETLK, &range) == 0;
+bool set(const Descriptor& file, const Byte& byte, short type) {
+  return file.set_lock(type, byte.offset, 1);
 }
 
-auto last_handover(int file) {
+auto last_handover(const Descriptor& file) {
   struct stat status{};
-  ::fstat(file, &status);
+  ::fstat(file.number(), &status);
   return std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-Result<> acquire(int file, const Byte& byte, std::chrono::milliseconds patience) {
+Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::milliseconds patience) {
   if (set(file, byte, F_WRLCK)) return {};
   auto seen = last_handover(file);
   auto deadline = Clock::now() + patience;
@@ -50,7 +47,7 @@ Result<> acquire(int file, const Byte& byte, std::chrono::milliseconds patience)
     }
     std::this_thread::sleep_for(byte.pause);
   }
-  ::futimens(file, nullptr);  // Shows other waiters that the line is moving.
+  ::futimens(file.number(), nullptr);  // Shows other waiters that the line is moving.
   return {};
 }
 
@@ -66,14 +63,14 @@ Result<Turns::Turn> Turns::take(std::chrono::milliseconds patience) {
 }
 
 Result<> Turns::lock_file(std::chrono::milliseconds patience) {
-  TRY(acquire(file_.number(), turnstile, patience));
-  Result<> entered = acquire(file_.number(), room, patience);
-  set(file_.number(), turnstile, F_UNLCK);
+  TRY(acquire(file_, turnstile, patience));
+  Result<> entered = acquire(file_, room, patience);
+  set(file_, turnstile, F_UNLCK);
   return entered;
 }
 
 void Turns::End::operator()(Turns* turns) const {
-  set(turns->file_.number(), room, F_UNLCK);
+  set(turns->file_, room, F_UNLCK);
   turns->room_.unlock();
 }
 
