@@ -1,5 +1,5 @@
 // Reads what `pqwrap-signal install --timings FILE` has logged.
-import type { Timing } from '../node/src/desktop/timings.ts';
+import type { Timing } from '../node/src/desktop/host/timings.ts';
 import type { Samples } from './run.ts';
 
 function isTiming(value: unknown): value is Timing {

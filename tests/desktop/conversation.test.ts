@@ -6,7 +6,7 @@ import { type TestContext, test } from 'node:test';
 
 import { texts } from 'pqwrap/signal';
 
-import type { Timing } from '../../node/src/desktop/timings.ts';
+import type { Timing } from '../../node/src/desktop/host/timings.ts';
 import { dataMessageOf, text } from '../../testbed/content.ts';
 import type { Desktop, RunOptions } from '../../testbed/desktop.ts';
 import type { Phone } from '../../testbed/server/phone.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 
-import type { Report } from '../../node/src/desktop/status.ts';
+import type { Report } from '../../node/src/desktop/install/status.ts';
 import { PROJECT, mainOf, newFolder } from './apps.ts';
 
 export const CLI = join(PROJECT, 'node/dist/desktop/cli.js');

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 
 import { Failure, Status, asFailure, describe, printable } from './failure.ts';
 import { parseObject, readIfPresent } from './files.ts';
-import { install, uninstall } from './install.ts';
-import { locate, usualPlace } from './locate.ts';
-import { type Request, USAGE, parseRequest } from './options.ts';
-import { asText, checkReady, report } from './status.ts';
-import { becomeUser } from './user.ts';
+import { install, uninstall } from './install/install.ts';
+import { locate, usualPlace } from './install/locate.ts';
+import { type Request, USAGE, parseRequest } from './install/options.ts';
+import { asText, checkReady, report } from './install/status.ts';
+import { becomeUser } from './install/user.ts';
 
 function print(text: string): void {
   process.stdout.write(text);

@@ -1,12 +1,9 @@
 // A user's choices for one app. They live with the user, so they outlast an upgrade of Signal and
 // stay private. The app holds only the file's path.
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 
-import { appId } from './app.ts';
 import { Failure, Status } from './failure.ts';
 import { ensureFile, ifPresent, parseObject, readIfPresent } from './files.ts';
-import { configFolder } from './user.ts';
 
 export type Mode = 'session' | 'seal';
 
@@ -26,10 +23,6 @@ export interface Settings extends PassphraseSource {
 
 export function isMode(value: unknown): value is Mode {
   return value === 'session' || value === 'seal';
-}
-
-export function settingsPath(root: string): string {
-  return join(configFolder(), 'pqwrap-signal', `${appId(root)}.json`);
 }
 
 function isSettings(value: Partial<Record<keyof Settings, unknown>>): value is Settings {

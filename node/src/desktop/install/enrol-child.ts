@@ -1,8 +1,8 @@
 // Under sudo, `install` runs the user's side in this process, and reads the result on descriptor 3.
 import { writeFileSync } from 'node:fs';
 
+import { asFailure } from '../failure.ts';
 import { enrol } from './enrol.ts';
-import { asFailure } from './failure.ts';
 import type { ChildReply } from './install.ts';
 import { locate } from './locate.ts';
 import type { Choices } from './options.ts';

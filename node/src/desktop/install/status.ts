@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 
+import { Failure, Status, printable, shellQuote } from '../failure.ts';
+import { parseObject } from '../files.ts';
+import { type Settings, readSettings, requireSettings } from '../settings.ts';
 import type { App } from './app.ts';
-import { Failure, Status, printable, shellQuote } from './failure.ts';
-import { parseObject } from './files.ts';
 import { findLauncher } from './launcher.ts';
 import { hookedFolder, isIntact, readRecord } from './layer.ts';
-import { type Settings, readSettings, requireSettings, settingsPath } from './settings.ts';
+import { settingsPath } from './user.ts';
 
 const CAVEAT =
   'Under the policy auto, a stock copy of each message goes to every phone.\n' +

@@ -2,11 +2,11 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
+import { codeOf } from '../failure.ts';
+import * as files from '../files.ts';
 import type { App, Layer } from './app.ts';
 import { ENTRY, LAYER_FOLDER, LIBSIGNAL, STOCK_ENTRY, identify, unknownLayout } from './app.ts';
 import { Archive, isUnpacked } from './archive.ts';
-import { codeOf } from './failure.ts';
-import * as files from './files.ts';
 import { checkFuses } from './fuses.ts';
 
 export const ASAR = 'resources/app.asar';

@@ -1,8 +1,8 @@
 import { openSync, writeSync } from 'node:fs';
 
-import type { SignalEvent } from '../signal/index.ts';
-import { asFailure, printable } from './failure.ts';
-import type { Mode } from './settings.ts';
+import type { SignalEvent } from '../../signal/index.ts';
+import { asFailure, printable } from '../failure.ts';
+import type { Mode } from '../settings.ts';
 
 /** One line of the file. It says nothing of who, or of what. */
 export interface Timing {

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 
-import { Failure, Status, asFailure } from './failure.ts';
-import { type Mode, type PassphraseSource, isMode } from './settings.ts';
+import { Failure, Status, asFailure } from '../failure.ts';
+import { type Mode, type PassphraseSource, isMode } from '../settings.ts';
 
 export const USAGE = `Puts the pqwrap layer into Signal Desktop on Linux.
 

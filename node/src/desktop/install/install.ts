@@ -5,16 +5,16 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, resolve } from 'node:path';
 
+import { Failure, Status, codeOf } from '../failure.ts';
+import { remove, sha256 } from '../files.ts';
+import type { Wiring } from '../host/start.ts';
 import { type App, appId } from './app.ts';
-import { Failure, Status, codeOf } from './failure.ts';
-import { remove, sha256 } from './files.ts';
 import { removeLauncher } from './launcher.ts';
-import { type Wiring, buildLayer, holds, hookedFolder, readRecord } from './layer.ts';
+import { buildLayer, holds, hookedFolder, readRecord } from './layer.ts';
 import { locate } from './locate.ts';
 import { removeMenuEntries } from './menu.ts';
 import type { Choices } from './options.ts';
-import { settingsPath } from './settings.ts';
-import { becomeUser, elevated, lookAsUser, onlyRootControls } from './user.ts';
+import { becomeUser, elevated, lookAsUser, onlyRootControls, settingsPath } from './user.ts';
 
 export type ChildReply = { wiring: Wiring } | { failure: [number, string, string] };
 

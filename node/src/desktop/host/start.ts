@@ -7,13 +7,19 @@
 import { setInterval } from 'node:timers';
 import { isMainThread } from 'node:worker_threads';
 
-import { Device, PqwrapError } from '../index.ts';
-import { interpose } from '../signal/index.ts';
-import { Failure, asFailure, describe } from './failure.ts';
-import type { Wiring } from './layer.ts';
-import { withPassphrase } from './passphrase.ts';
-import { requireSettings } from './settings.ts';
+import { Device, PqwrapError } from '../../index.ts';
+import { interpose } from '../../signal/index.ts';
+import { Failure, asFailure, describe } from '../failure.ts';
+import { withPassphrase } from '../passphrase.ts';
+import { requireSettings } from '../settings.ts';
 import { timingsLog } from './timings.ts';
+
+/** What the hook needs to know, and only the user's side of an install can find out. */
+export interface Wiring {
+  readonly settings: string;
+  /** The exports of libsignal that the layer replaces. */
+  readonly replaced: readonly string[];
+}
 
 export type Libsignal = Record<string, unknown>;
 type Call = (...args: unknown[]) => unknown;

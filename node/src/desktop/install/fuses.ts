@@ -1,7 +1,7 @@
 // Electron's fuses stand in its executable: a sentinel, a version, a count, then one byte each.
 import { readFileSync } from 'node:fs';
 
-import { Failure, Status } from './failure.ts';
+import { Failure, Status } from '../failure.ts';
 
 const SENTINEL = 'dL7pKGdnNz796PbbjQWNKmHXBZaB9tsX';
 const KNOWN_VERSION = 1;

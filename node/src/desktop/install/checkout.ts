@@ -1,10 +1,10 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
+import { Failure, Status } from '../failure.ts';
+import * as files from '../files.ts';
 import type { App, Layer } from './app.ts';
 import { ENTRY, LAYER_FOLDER, LIBSIGNAL, STOCK_ENTRY, identify, unknownLayout } from './app.ts';
-import { Failure, Status } from './failure.ts';
-import * as files from './files.ts';
 
 /** A source tree, whose libsignal npm or pnpm has put into node_modules. */
 export class Checkout implements App {

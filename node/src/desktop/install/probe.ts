@@ -1,12 +1,12 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
-import { Device } from '../index.ts';
-import { interpose } from '../signal/index.ts';
+import { Device } from '../../index.ts';
+import { interpose } from '../../signal/index.ts';
+import { Failure, Status, asFailure } from '../failure.ts';
+import { parseObject } from '../files.ts';
+import type { Libsignal } from '../host/start.ts';
 import { type App, ENTRY, LIBSIGNAL, STOCK_ENTRY } from './app.ts';
-import { Failure, Status, asFailure } from './failure.ts';
-import { parseObject } from './files.ts';
-import type { Libsignal } from './host.ts';
 import { hookedFolder } from './layer.ts';
 
 function load(folder: string, hooked: boolean): Libsignal {

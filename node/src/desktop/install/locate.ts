@@ -3,10 +3,10 @@ import { existsSync, readSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
+import { Failure, Status } from '../failure.ts';
+import { list, withFile } from '../files.ts';
 import { type App, unknownLayout } from './app.ts';
 import { Checkout } from './checkout.ts';
-import { Failure, Status } from './failure.ts';
-import { list, withFile } from './files.ts';
 import { integrityEnforced } from './fuses.ts';
 import { ASAR, PackagedApp } from './packaged.ts';
 

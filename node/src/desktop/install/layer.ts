@@ -3,10 +3,11 @@ import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { type App, ENTRY, type Layer, STOCK_ENTRY } from './app.ts';
-import { Failure, Status } from './failure.ts';
-import { parseObject, sha256 } from './files.ts';
+import { Failure, Status } from '../failure.ts';
+import { parseObject, sha256 } from '../files.ts';
+import type { Wiring } from '../host/start.ts';
 
-const PACKAGE = join(import.meta.dirname, '..');
+const PACKAGE = join(import.meta.dirname, '../..');
 const RECORD = 'install.json';
 const HOOK_MARK = /^\/\/ pqwrap-signal (pqwrap-[0-9a-f]{16})\n/;
 const SHARED_LIBRARY = /^lib[\w-]+\.so\.\d$/;
@@ -19,13 +20,6 @@ export interface InstallRecord {
   readonly original: string;
   /** The SHA-256 of every file that the hook loads, by its path in libsignal's folder. */
   readonly files: Readonly<Record<string, string>>;
-}
-
-/** What the hook needs to know, and only the user's side of an install can find out. */
-export interface Wiring {
-  readonly settings: string;
-  /** The exports of libsignal that the layer replaces. */
-  readonly replaced: readonly string[];
 }
 
 /**
@@ -57,7 +51,7 @@ function hookSource(folder: string, { settings, replaced }: Wiring): string {
   return `// pqwrap-signal ${folder}
 // "pqwrap-signal uninstall" puts libsignal's own entry file back.
 import * as stock from '../${STOCK_ENTRY}';
-import { start } from '../${folder}/dist/desktop/host.js';
+import { start } from '../${folder}/dist/desktop/host/start.js';
 
 export * from '../${STOCK_ENTRY}';
 export const { ${replaced.join(', ')} } = start(stock, ${JSON.stringify({ settings, replaced })});

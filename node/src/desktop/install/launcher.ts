@@ -4,9 +4,9 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 
+import { shellQuote } from '../failure.ts';
+import { ensureFile, readIfPresent, remove } from '../files.ts';
 import { type App, appId } from './app.ts';
-import { shellQuote } from './failure.ts';
-import { ensureFile, readIfPresent, remove } from './files.ts';
 
 function heading(root: string): string {
   return `#!/bin/sh\n# pqwrap-signal launcher ${appId(root)}\n`;
@@ -15,7 +15,7 @@ function heading(root: string): string {
 function script(app: App): string {
   return `${heading(app.root)}
 node=${shellQuote(process.execPath)}
-cli=${shellQuote(join(import.meta.dirname, 'cli.js'))}
+cli=${shellQuote(join(import.meta.dirname, '../cli.js'))}
 app=${shellQuote(app.root)}
 
 check() {

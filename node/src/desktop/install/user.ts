@@ -4,7 +4,8 @@ import { existsSync, lstatSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
 
-import { ifPresent } from './files.ts';
+import { ifPresent } from '../files.ts';
+import { appId } from './app.ts';
 
 type Ids = 'getuid' | 'setuid' | 'seteuid' | 'setgid' | 'setegid' | 'setgroups';
 const posix = process as Required<Pick<NodeJS.Process, Ids>> & {
@@ -79,4 +80,9 @@ export function dataFolder(): string {
 
 export function configFolder(): string {
   return baseFolder('XDG_CONFIG_HOME', '.config');
+}
+
+/** Where this user's settings for the app at `root` are kept. */
+export function settingsPath(root: string): string {
+  return join(configFolder(), 'pqwrap-signal', `${appId(root)}.json`);
 }

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 
 import { extractFile, getRawHeader, uncache } from '@electron/asar';
 
-import { ifPresent, sha256 } from './files.ts';
+import { ifPresent, sha256 } from '../files.ts';
 
 interface Entry {
   files?: Record<string, Entry>;

@@ -3,18 +3,18 @@
 import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
-import { Device } from '../index.ts';
+import { Device } from '../../index.ts';
+import { Failure, Status, codeOf } from '../failure.ts';
+import type { Wiring } from '../host/start.ts';
+import { withPassphrase } from '../passphrase.ts';
+import type { PassphraseSource, Settings } from '../settings.ts';
+import { readSettings, writeSettings } from '../settings.ts';
 import type { App } from './app.ts';
-import { Failure, Status, codeOf } from './failure.ts';
 import { addLauncher } from './launcher.ts';
-import type { Wiring } from './layer.ts';
 import { addMenuEntries } from './menu.ts';
 import type { Choices } from './options.ts';
-import { withPassphrase } from './passphrase.ts';
 import { probe } from './probe.ts';
-import type { PassphraseSource, Settings } from './settings.ts';
-import { readSettings, settingsPath, writeSettings } from './settings.ts';
-import { dataFolder, variable } from './user.ts';
+import { dataFolder, settingsPath, variable } from './user.ts';
 
 const PASSPHRASE_HINT = 'give --passphrase-command COMMAND or --passphrase-file FILE';
 

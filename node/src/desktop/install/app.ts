@@ -1,5 +1,5 @@
-import { Failure, Status } from './failure.ts';
-import { sha256 } from './files.ts';
+import { Failure, Status } from '../failure.ts';
+import { sha256 } from '../files.ts';
 
 export const LIBSIGNAL = '@signalapp/libsignal-client';
 

@@ -3,8 +3,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
+import * as files from '../files.ts';
 import { type App, appId } from './app.ts';
-import * as files from './files.ts';
 import { configFolder, dataFolder, variable } from './user.ts';
 
 const KEPT = '.pqwrap-original';
