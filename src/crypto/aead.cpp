@@ -58,7 +58,13 @@ bool Aead::open(const Nonce& nonce, Parts associated, ByteView ciphertext, Mutab
 void Aead::begin(const Nonce& nonce, Parts associated, bool sealing) {
   check(
       EVP_CipherInit_ex2(context_.get(), nullptr, nullptr, nonce.data(), sealing ? 1 : 0, nullptr));
-  for (const ByteView part : associated) update(part, nullptr);
+  // OpenSSL counts in `int`, and associated data may be longer.
+  constexpr std::size_t longest_piece = std::size_t{1} << 30U;
+  for (const ByteView part : associated) {
+    for (std::size_t done = 0; done < part.size(); done += longest_piece) {
+      update(part.subspan(done, std::min(longest_piece, part.size() - done)), nullptr);
+    }
+  }
 }
 
 void Aead::update(ByteView input, std::uint8_t* out) {

@@ -1,5 +1,6 @@
 #include "seal/body.hpp"
 
+#include "crypto/hedge.hpp"
 #include "seal/binding.hpp"
 #include "wire/gather.hpp"
 
@@ -32,12 +33,6 @@ crypto::MutableBytes make_room(Bytes& out, std::size_t size, std::size_t spare =
 
 crypto::MutableBytes take_front(crypto::MutableBytes& room, std::size_t size) {
   return std::exchange(room, room.subspan(size)).first(size);
-}
-
-Bytes fresh_salt() {
-  Bytes salt(salt_size);
-  crypto::fill_random(salt);
-  return salt;
 }
 
 std::unexpected<Error> cut_off() {
@@ -78,15 +73,12 @@ Result<> ChunkCipher::open(std::uint64_t index, ByteView ciphertext, crypto::Mut
   return {};
 }
 
-BodyWriter::BodyWriter(const StreamKey& key, ByteView context, ChunkTags tags)
-    : preamble_(fresh_salt()), cipher_(key, preamble_, context), tags_(std::move(tags)) {
-  wire::Writer(preamble_).bytes(cipher_.commitment());
-  tags_.bind(context, preamble_);
-}
+BodyWriter::BodyWriter(StreamKey key, ByteView context, ChunkTags tags)
+    : key_(std::move(key)), context_(context.begin(), context.end()), tags_(std::move(tags)) {}
 
 Result<> BodyWriter::update(ByteView plaintext, Bytes& out) {
-  wire::Writer(out).bytes(std::exchange(preamble_, {}));
   const std::size_t size = pending_.size() + plaintext.size();
+  if (!cipher_ && size >= chunk_size) write_preamble(plaintext, out);
   crypto::MutableBytes room = make_room(out, (size / chunk_size) * (chunk_size + overhead()),
                                         (size % chunk_size) + overhead());
   return split(pending_, chunk_size, plaintext,
@@ -94,14 +86,23 @@ Result<> BodyWriter::update(ByteView plaintext, Bytes& out) {
 }
 
 Result<> BodyWriter::finish(Bytes& out) {
-  wire::Writer(out).bytes(std::exchange(preamble_, {}));
+  if (!cipher_) write_preamble({}, out);
   crypto::MutableBytes room = make_room(out, pending_.size() + overhead());
   return write_chunk(pending_, room);
 }
 
+void BodyWriter::write_preamble(ByteView plaintext, Bytes& out) {
+  Bytes preamble(salt_size);
+  crypto::hedged_random({context_, pending_}, plaintext)(preamble);
+  const ChunkCipher& cipher = cipher_.emplace(key_, preamble, context_);
+  wire::Writer(preamble).bytes(cipher.commitment());
+  tags_.bind(context_, preamble);
+  wire::Writer(out).bytes(preamble);
+}
+
 Result<> BodyWriter::write_chunk(ByteView plaintext, crypto::MutableBytes& room) {
   const crypto::MutableBytes ciphertext = take_front(room, plaintext.size() + crypto::tag_size);
-  TRY(cipher_.seal(index_, plaintext, ciphertext));
+  TRY(cipher_->seal(index_, plaintext, ciphertext));
   tags_.write(
       {.index = index_++, .is_last = plaintext.size() < chunk_size, .ciphertext = ciphertext},
       take_front(room, tags_.size()));

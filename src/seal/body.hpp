@@ -36,20 +36,25 @@ class ChunkCipher {
   crypto::Aead aead_;
 };
 
+// Writes nothing before the first chunk is due, so that the salt can depend on all the plaintext
+// that has come by then.
 class BodyWriter {
  public:
-  BodyWriter(const StreamKey& key, ByteView context, ChunkTags tags = {});
+  BodyWriter(StreamKey key, ByteView context, ChunkTags tags = {});
 
   [[nodiscard]] Result<> update(ByteView plaintext, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
 
  private:
+  // `plaintext` is what follows the pending bytes.
+  void write_preamble(ByteView plaintext, Bytes& out);
   // Takes what it fills off the front of `room`.
   [[nodiscard]] Result<> write_chunk(ByteView plaintext, crypto::MutableBytes& room);
   [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
 
-  Bytes preamble_;  // Until it has been written.
-  ChunkCipher cipher_;
+  StreamKey key_;
+  Bytes context_;
+  std::optional<ChunkCipher> cipher_;
   ChunkTags tags_;
   crypto::SecretBytes pending_;
   std::uint64_t index_ = 0;

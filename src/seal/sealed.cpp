@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "crypto/aead.hpp"
+#include "crypto/hedge.hpp"
 #include "crypto/label.hpp"
 #include "seal/hpke.hpp"
 #include "wire/type.hpp"
@@ -46,7 +47,8 @@ hpke::KeySchedule schedule_for(Kem kem, const Fingerprint& recipient) {
 
 Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Binding& binding) {
   TRY(check_one_shot_size(plaintext.size()));
-  const crypto::Encapsulation encapsulation = to.key.encapsulate();
+  const crypto::Encapsulation encapsulation =
+      to.key.encapsulate(crypto::hedged_random({to.fingerprint, binding.bytes()}, plaintext));
 
   Bytes message;
   message.reserve(1 + Address::size + encapsulation.ciphertext.size() + plaintext.size() +

@@ -102,7 +102,7 @@ Result<BodyReader> StreamHeader::body_reader(std::size_t position, ByteView keys
 
 Result<StreamStart> start_stream(Type type, std::size_t recipients, ByteView context,
                                  const MakeEntry& make_entry) {
-  const auto key = StreamKey::random();
+  auto key = StreamKey::random();
   std::vector<TagSecret> secrets;
   const auto next_keys = [&] {
     crypto::SecretBytes keys;
@@ -113,7 +113,8 @@ Result<StreamStart> start_stream(Type type, std::size_t recipients, ByteView con
     return keys;
   };
   Bytes header = TRY(write_header(type, recipients, context, next_keys, make_entry));
-  BodyWriter body(key, crypto::sha256({header}), ChunkTags::for_sender(std::move(secrets)));
+  BodyWriter body(std::move(key), crypto::sha256({header}),
+                  ChunkTags::for_sender(std::move(secrets)));
   return StreamStart{.header = std::move(header), .body = std::move(body)};
 }
 

@@ -127,7 +127,7 @@ TEST_F(Streams, OneRecipientCannotWriteABodyForTheOther) {
     const auto forge = [&](Bytes start, std::size_t tags) {
       std::vector<sealing::TagSecret> secrets;
       while (secrets.size() < tags) secrets.emplace_back(ByteView(keys).last<32>());
-      sealing::BodyWriter body(key, crypto::sha256({start}),
+      sealing::BodyWriter body(key.clone(), crypto::sha256({start}),
                                sealing::ChunkTags::for_sender(std::move(secrets)));
       must(body.update(bytes_of("pay 9"), start));
       must(body.finish(start));
