@@ -70,11 +70,12 @@ compile_with_node() {
 }
 
 build_product() {
-  [[ $* =~ ^(command|node|)$ ]] || misused "build takes 'command', 'node' or nothing"
+  [[ $* =~ ^(command|node|1\.0|)$ ]] || misused "build takes 'command', 'node', '1.0' or nothing"
   use_toolchain
   case ${1-} in
     command) exclusively compile release pqwrap ;;
     node) exclusively compile_with_node ;;
+    1.0) exclusively compile_release_1_0 ;;
     *) exclusively compile_with_node pqwrap pqwrap_shared ;;
   esac
 }

@@ -28,6 +28,7 @@ test_release() {
   done
   use_toolchain
   exclusively compile_with_node all
+  exclusively compile_release_1_0
   run_ctest release "$@" || status=1
   run_node_tests release "$@" || status=1
   return $status
@@ -36,6 +37,7 @@ test_release() {
 # The C++ tests, and the command's own. Node itself is not instrumented, so the addon is left out.
 test_instrumented() {
   local preset=$1 status=0
+  exclusively compile_release_1_0
   run_ctest "$preset" || status=1
   PQWRAP_BIN='' run_node_tests "$preset" cli || status=1
   return $status
