@@ -18,6 +18,7 @@ export type Draft<T> = T extends Uint8Array
 
 export type Content = Draft<Proto.Content.Params>;
 export type DataMessage = Draft<Proto.DataMessage.Params>;
+export type Transcript = Draft<Proto.SyncMessage.Sent.Params>;
 export type Pointer = Draft<Proto.AttachmentPointer.Params>;
 
 const paddingBlock = 80;
@@ -112,20 +113,17 @@ export function inGroup(
   return copy;
 }
 
-/**
- * Tells our other devices what we sent to an account or, given none, to the group that the content
- * names. Receipts, typing and the like have no transcript.
- */
+/** Tells our other devices what we sent, and where. Receipts, typing and the like have none. */
 export function transcriptOf(
   { content }: Content,
   timestamp: number,
-  destination: Bytes | null,
+  destination: Transcript,
 ): Content | undefined {
   const { dataMessage: message, editMessage, storyMessage } = content ?? {};
   if (!message && !editMessage && !storyMessage) return undefined;
   const sent = {
+    ...destination,
     timestamp: BigInt(timestamp),
-    destinationServiceIdBinary: destination,
     message: message ?? null,
     editMessage: editMessage ?? null,
     storyMessage: storyMessage ?? null,

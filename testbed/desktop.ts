@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { Client } from './client/client.ts';
-import type { ClientEvent, ClientOptions } from './client/options.ts';
+import type { SendOptions } from './client/client.ts';
+import type { Shared } from './client/directory.ts';
+import type { ClientEvent, ClientOptions, Habits } from './client/options.ts';
 import { ClientProcess } from './client/process.ts';
 import type { ClientApi } from './client/process.ts';
 import type { Message, Undecryptable } from './client/receiver.ts';
@@ -15,29 +17,36 @@ import type { Crossing, Tamper } from './tap.ts';
 export interface Account {
   name: string;
   aci: string;
+  /** Its phone-number identity. */
+  pni: string;
   accessKey: Bytes | undefined;
   phone: Phone;
+  /** The address book and the groups, which each of its desktops learns. */
+  shared: Shared;
 }
 
-/** How a desktop runs. Each start may choose anew. */
-export interface RunOptions {
+/** How a desktop runs. Each start may choose anew, and has every habit that it leaves out. */
+export interface RunOptions extends Partial<Habits> {
   /** Given none, it is a stock client. */
   layer?: LayerSpec | undefined;
   ownProcess?: boolean;
   /** Needs `ownProcess`. It is killed once it has decrypted something, before it commits. */
   crashBeforeCommit?: boolean;
-  /** These three are on unless a benchmark turns them off. */
-  receipts?: boolean;
-  transcripts?: boolean;
-  tap?: boolean;
   /** Takes the events as they happen, which are then not kept. */
   onEvent?: (event: ClientEvent) => void;
 }
 
-type Installation = Pick<ClientOptions, 'endpoint' | 'version' | 'folder'>;
+export interface Addressing extends SendOptions {
+  /** True unless given. */
+  sealed?: boolean;
+  /** To the phone-number identity, as when nothing but the number is known. It is never sealed. */
+  byNumber?: boolean;
+}
+
+type Installation = Pick<ClientOptions, 'endpoint' | 'version' | 'folder' | keyof Habits>;
 
 export function recipientOf({ aci, accessKey }: Account): Recipient {
-  return { aci, accessKey };
+  return { serviceId: aci, accessKey };
 }
 
 /** A linked device, and all that it has reported over any number of runs. */
@@ -54,6 +63,8 @@ export class Desktop implements Address {
   readonly errors: Failure[] = [];
   /** Changes what libsignal hands to the layer. Only for a client in this process. */
   tamper: Tamper | undefined;
+  /** Of its latest run. */
+  layer: LayerSpec | undefined;
   readonly #installation: Installation;
   #client: ClientApi | undefined;
   #process: ClientProcess | undefined;
@@ -78,18 +89,12 @@ export class Desktop implements Address {
   /** Starts the client, stopping it first if it runs. */
   async start(run: RunOptions = {}): Promise<void> {
     await this.stop();
-    const {
-      layer,
-      receipts = true,
-      transcripts = true,
-      tap = true,
-      crashBeforeCommit = false,
-    } = run;
-    const report = run.onEvent ?? this.#record;
-    const { name } = this.account;
-    const habits = { receipts, transcripts, tap };
-    const options = { ...this.#installation, ...habits, name, home: this.home, layer };
-    if (run.ownProcess) {
+    const { layer, ownProcess, crashBeforeCommit = false, onEvent, ...habits } = run;
+    const report = onEvent ?? this.#record;
+    const { name, shared } = this.account;
+    const options = { ...this.#installation, ...habits, name, shared, home: this.home, layer };
+    this.layer = layer;
+    if (ownProcess) {
       const child = new ClientProcess(report);
       this.#process = child;
       await child.start({ ...options, crashBeforeCommit });
@@ -100,10 +105,14 @@ export class Desktop implements Address {
     }
   }
 
-  /** Goes by sealed sender unless told not to. Resolves to the message's timestamp. */
-  send(to: Account | Desktop, content: Content, { sealed = true } = {}): Promise<number> {
-    const account = to instanceof Desktop ? to.account : to;
-    return this.client.send(sealed ? recipientOf(account) : { aci: account.aci }, content);
+  /** Resolves to the message's timestamp, or fails as its first attempt does. */
+  send(to: Account | Desktop, content: Content, how: Addressing = {}): Promise<number> {
+    const { sealed = true, byNumber = false, ...options } = how;
+    const { aci, pni, accessKey } = to instanceof Desktop ? to.account : to;
+    const recipient = byNumber
+      ? { serviceId: pni }
+      : { serviceId: aci, accessKey: sealed ? accessKey : undefined };
+    return this.client.send(recipient, content, options);
   }
 
   /** Resolves, to the signal that ended it, when its own process is gone. */

@@ -10,12 +10,28 @@ export interface Layer {
   close?(): void;
 }
 
+/** What a client knows beyond bytes and addresses. Undefined means that it does not know. */
+export interface HostFacts {
+  self(): { account: string; phoneIdentity: string };
+  person(serviceId: string):
+    | {
+        account: string | undefined;
+        phoneIdentity: string | undefined;
+        name: string | undefined;
+        accepted: boolean;
+      }
+    | undefined;
+  group(groupId: string): { members: string[]; title: string } | undefined;
+}
+
 export interface LayerHost {
   libsignal: Libsignal;
   /** The user's name. */
   name: string;
   /** A path for the layer's state. It lasts across restarts, and nothing is there at first. */
   home: string;
+  /** Absent if the client was started without them. */
+  facts: HostFacts | undefined;
   /** Passes an event of the layer's own on to whoever runs the client. */
   report: (event: unknown) => void;
 }

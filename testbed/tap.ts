@@ -1,4 +1,5 @@
 // Watches both sides of a layer, so that nothing that is shown or checked rests on its own word.
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { addressOf } from './libsignal.ts';
 import type { Address, Bytes, Libsignal, Signal } from './libsignal.ts';
 
@@ -56,12 +57,17 @@ function plaintextOf({ plaintext }: Shape, args: unknown[], result: unknown): By
   return Uint8Array.from((plaintext === undefined ? result : args[plaintext]) as Bytes);
 }
 
-/** Pairs each call to the layer with those that it makes. Calls must not overlap. */
+/** What one call to the layer has done beneath it. */
+interface Descent {
+  reached: Omit<Crossing, 'above' | 'layerMs'>[];
+  libsignalMs: number;
+}
+
+/** Pairs each call to the layer with those that it makes, though calls may overlap. */
 export class Tap {
   readonly #report: (crossing: Crossing) => void;
   readonly #tamper: Tamper | undefined;
-  #reached: Omit<Crossing, 'above' | 'layerMs'>[] = [];
-  #libsignalMs = 0;
+  readonly #descents = new AsyncLocalStorage<Descent>();
 
   constructor(report: (crossing: Crossing) => void, tamper?: Tamper) {
     this.#report = report;
@@ -71,13 +77,15 @@ export class Tap {
   /** Wraps the real libsignal, for the layer to use. */
   beneath(libsignal: Libsignal): Libsignal {
     return intercept(libsignal, async (shape, args, proceed) => {
+      const descent = this.#descents.getStore();
+      if (!descent) throw new Error('the layer has called libsignal unasked');
       const start = performance.now();
       const result = await proceed();
       const direction = shape.plaintext === undefined ? 'in' : 'out';
       const peer = peerOf(shape, args);
       const beneath = plaintextOf(shape, args, result);
-      this.#reached.push({ direction, peer, senderKey: shape.senderKey, beneath });
-      this.#libsignalMs += performance.now() - start;
+      descent.reached.push({ direction, peer, senderKey: shape.senderKey, beneath });
+      descent.libsignalMs += performance.now() - start;
       return direction === 'in' && peer && this.#tamper ? this.#tamper(beneath, peer) : result;
     });
   }
@@ -85,16 +93,16 @@ export class Tap {
   /** Wraps the layer, for the client to use. */
   above(layered: Libsignal): Libsignal {
     return intercept(layered, async (shape, args, proceed) => {
+      const descent: Descent = { reached: [], libsignalMs: 0 };
       const start = performance.now();
       let result: unknown;
       try {
-        result = await proceed();
+        result = await this.#descents.run(descent, proceed);
         return result;
       } finally {
-        const layerMs = performance.now() - start - this.#libsignalMs;
+        const layerMs = performance.now() - start - descent.libsignalMs;
         const above = result === undefined ? undefined : plaintextOf(shape, args, result);
-        this.#libsignalMs = 0;
-        for (const call of this.#reached.splice(0)) this.#report({ ...call, above, layerMs });
+        for (const call of descent.reached) this.#report({ ...call, above, layerMs });
       }
     });
   }

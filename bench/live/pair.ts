@@ -53,7 +53,7 @@ export class Pair {
     // Enough to swap cards, confirm a session, and leave Signal's own first messages behind.
     for (let turn = 0; turn < 6; turn++) {
       const [from, to] = pair.ends(turn);
-      await from.send(to, deliveryReceipt(turn));
+      await from.send(to, deliveryReceipt(turn), { direct: true });
       await bed.settle();
     }
     pair.takeCosts();
@@ -74,7 +74,7 @@ export class Pair {
     const [from, to] = this.ends(turn);
     const body = randomBytes(messageSize / 2).toString('hex');
     const arrived = new Promise<Arrival>((resolve) => this.#awaited.set(body, resolve));
-    await from.send(to, text(body, more));
+    await from.send(to, text(body, more), { direct: true });
     return arrived;
   }
 
@@ -98,6 +98,7 @@ export class Pair {
       ownProcess: true,
       receipts: false,
       transcripts: false,
+      sync: false,
       onEvent: (event) => this.#take(event),
     });
     desktop.account.phone.off = true;

@@ -1,18 +1,21 @@
-import { dataMessageOf, inGroup, transcriptOf, withFields } from '../content.ts';
+import { dataMessageOf, inGroup, withFields } from '../content.ts';
 import type { Content, DataMessage, Pointer } from '../content.ts';
-import { loadLayer } from '../layer.ts';
 import type { Layer } from '../layer.ts';
-import { loadLibsignal } from '../libsignal.ts';
 import type { Bytes } from '../libsignal.ts';
-import { Tap } from '../tap.ts';
 import { Attachments } from './attachments.ts';
-import { fetchJson, fromBase64, keepAlive, localNet, quietListener } from './connection.ts';
-import type { AnonymousChat, Chat, Context } from './context.ts';
-import { Database } from './database.ts';
+import type { Line } from './chats.ts';
+import { keepAlive } from './connection.ts';
+import type { Context } from './context.ts';
+import type { Group, Shared } from './directory.ts';
+import { Dispatcher } from './dispatcher.ts';
+import type { Audience } from './dispatcher.ts';
 import { GroupSender } from './group-sender.ts';
 import type { GroupOutcome } from './group-sender.ts';
 import { Inbound } from './inbound.ts';
 import type { ClientOptions, Hooks } from './options.ts';
+import { Outbox } from './outbox.ts';
+import type { Written } from './outbox.ts';
+import { SendQueue } from './queue.ts';
 import { Receiver } from './receiver.ts';
 import type { Message } from './receiver.ts';
 import { Responder } from './responder.ts';
@@ -20,12 +23,19 @@ import type { Outbound } from './responder.ts';
 import { Sender } from './sender.ts';
 import type { Recipient } from './sender.ts';
 import { Sessions } from './sessions.ts';
-import { credentialsIn, openStores } from './store.ts';
+import { startUp } from './start.ts';
 
-export interface Group {
-  masterKey: Bytes;
-  id: Bytes;
-  members: Recipient[];
+export type { Group };
+
+export interface SendOptions {
+  /** In place of the clock's. */
+  timestamp?: number | undefined;
+  /** One attempt, past the queue, the chats and the directory: for benchmarks and forgers. */
+  direct?: boolean | undefined;
+}
+
+export interface Sent extends GroupOutcome {
+  timestamp: number;
 }
 
 /** A file after the layer's own cipher, or back from it, and how long that took. */
@@ -37,39 +47,6 @@ export interface TimedFile {
 /** A longer body goes as an attachment of this type, with its start left in the message. */
 export const maxBodySize = 2048;
 export const longTextType = 'text/x-signal-plain';
-
-async function startLayer(options: ClientOptions, { report, tamper }: Hooks): Promise<Layer> {
-  const real = await loadLibsignal(options.version);
-  const tap = options.tap
-    ? new Tap((crossing) => report({ type: 'crossing', crossing }), tamper)
-    : undefined;
-  const layer = await loadLayer(options.layer, {
-    libsignal: tap?.beneath(real) ?? real,
-    name: options.name,
-    home: options.home,
-    report: (event) => report({ type: 'layer', event }),
-  });
-  return { ...layer, libsignal: tap?.above(layer.libsignal) ?? layer.libsignal };
-}
-
-async function connect(layer: Layer, options: ClientOptions, inbound: Inbound): Promise<Context> {
-  const signal = layer.libsignal;
-  const { endpoint, folder } = options;
-  const database = new Database(folder);
-  const credentials = credentialsIn(database).get('own');
-  if (!credentials) throw new Error('this client has not been linked');
-  const self = signal.ProtocolAddress.new(credentials.aci, credentials.deviceId);
-  const store = openStores(signal, database, credentials);
-  const net = localNet(signal, endpoint);
-  const [chat, anonymousChat] = (await Promise.all([
-    net.connectAuthenticatedChat(self.toString(), credentials.password, true, inbound),
-    net.connectUnauthenticatedChat(quietListener),
-  ])) as [Chat, AnonymousChat];
-  const path = '/v1/certificate/delivery';
-  const reply = await fetchJson<{ certificate: string }>(chat, { verb: 'GET', path });
-  const certificate = signal.SenderCertificate.deserialize(fromBase64(reply.certificate));
-  return { signal, self, database, store, endpoint, chat, anonymousChat, certificate };
-}
 
 function timed(work: () => Bytes | undefined): Promise<TimedFile> {
   const start = performance.now();
@@ -85,66 +62,90 @@ function timed(work: () => Bytes | undefined): Promise<TimedFile> {
 export class Client {
   readonly #context: Context;
   readonly #layer: Layer;
-  readonly #transcripts: boolean;
   readonly #inbound: Inbound;
   readonly #outbound: Outbound;
+  readonly #dispatcher: Dispatcher;
+  readonly #outbox: Outbox;
   readonly #receiver: Receiver;
-  readonly #responder: Responder;
   readonly #attachments: Attachments;
   readonly #keepAlive: NodeJS.Timeout;
 
   static async start(options: ClientOptions, hooks: Hooks): Promise<Client> {
-    const layer = await startLayer(options, hooks);
     const inbound = new Inbound(hooks);
-    return new Client(await connect(layer, options, inbound), layer, inbound, options);
+    const { context, layer } = await startUp(options, hooks, inbound);
+    const client = new Client(context, layer, inbound, options);
+    await client.#outbox.resume();
+    return client;
   }
 
   private constructor(context: Context, layer: Layer, inbound: Inbound, options: ClientOptions) {
     const sessions = new Sessions(context);
     const sender = new Sender(context, sessions);
+    const groups = new GroupSender(context, sessions, sender);
+    const queue = new SendQueue();
     this.#context = context;
     this.#layer = layer;
-    this.#transcripts = options.transcripts;
     this.#inbound = inbound;
-    this.#outbound = { sessions, sender, groups: new GroupSender(context, sessions, sender) };
+    this.#outbound = { sessions, sender, groups, queue };
+    this.#dispatcher = new Dispatcher(context, sender, groups, options.transcripts);
+    this.#outbox = new Outbox(context, queue, this.#dispatcher, options.retries);
     this.#receiver = new Receiver(context);
-    this.#responder = new Responder(context, this.#outbound, options.receipts);
     this.#attachments = new Attachments(context);
     this.#keepAlive = keepAlive([context.chat, context.anonymousChat]);
-    const { database } = context;
-    inbound.start({ database, receiver: this.#receiver, responder: this.#responder });
+    const responder = new Responder(context, this.#outbound, options.receipts);
+    inbound.start({ database: context.database, receiver: this.#receiver, responder });
   }
 
-  /** Sends to an account, then a transcript to our own. Resolves to the message's timestamp. */
-  async send(to: Recipient, draft: Content): Promise<number> {
-    const { signal, self } = this.#context;
-    const { content, timestamp } = await this.#prepare(draft);
-    const account = signal.ServiceId.parseFromServiceIdString(to.aci).getServiceIdBinary();
-    const transcript = transcriptOf(content, timestamp, account);
-    const toSelf = to.aci === self.name();
-    if (!toSelf) this.#responder.remember(to);
-    if (!toSelf || !transcript) {
-      await this.#outbound.sender.send(toSelf ? { aci: to.aci } : to, content, { timestamp });
-    }
-    await this.#sync(transcript, timestamp);
-    return timestamp;
+  /**
+   * Sends to a person, then a transcript to our own devices, and resolves to the timestamp. Like
+   * the two below, it settles as the first attempt does. `written` tells what happens after that.
+   */
+  async send(to: Recipient, draft: Content, options?: SendOptions): Promise<number> {
+    return (await this.#write({ person: to }, draft, options)).timestamp;
   }
 
-  async sendToGroup(group: Group, draft: Content): Promise<GroupOutcome> {
-    const { content, timestamp } = await this.#prepare(inGroup(draft, group));
-    const others = group.members.filter(({ aci }) => aci !== this.#context.self.name());
-    for (const member of others) this.#responder.remember(member);
-    const envelope = { timestamp, groupId: group.id };
-    const outcome = await this.#outbound.groups.send(others, content, envelope);
-    await this.#sync(transcriptOf(content, timestamp, null), timestamp);
-    return outcome;
+  /** Fails only if it reaches nobody. */
+  sendToGroup(group: Group, draft: Content, options?: SendOptions): Promise<Sent> {
+    return this.#write({ group }, inGroup(draft, group), options);
+  }
+
+  sendStory(viewers: Recipient[], story: Content): Promise<Sent> {
+    return this.#write({ viewers }, story);
+  }
+
+  /** The user's Retry on a failed message. It goes under its old timestamp. */
+  async retry(timestamp: number): Promise<void> {
+    await this.#outbox.retry(timestamp);
+  }
+
+  /** Lets enough time pass for each pending message to have another attempt. */
+  retryPending(): Promise<void> {
+    return this.#outbound.queue.retry();
+  }
+
+  /** All that the user has written here, and whether it is pending, sent or failed. */
+  written(): Promise<Written[]> {
+    return this.#context.database.transact(() => this.#outbox.written());
+  }
+
+  /** What the window shows for a service id, or for a group's id in base64. */
+  chat(address: string): Promise<Line[]> {
+    const { database, directory, chats } = this.#context;
+    const isHere = ({ conversation }: Line) =>
+      directory.conversationOf(conversation) === directory.conversationOf(address);
+    return database.transact(() => chats.lines().filter(isHere));
+  }
+
+  /** Takes in new contacts, accepted requests, blocks and group members. */
+  learn(shared: Partial<Shared>): Promise<void> {
+    return this.#context.database.transact(() => this.#context.directory.learn(shared));
   }
 
   /** Archives the Signal sessions with an account, and starts new ones with a null message. */
   async resetSessions(to: Recipient): Promise<void> {
     const { sessions, sender } = this.#outbound;
     await this.#context.database.transact(async () => {
-      for (const { address } of await sessions.destinations(to.aci)) {
+      for (const { address } of await sessions.destinations(to.serviceId)) {
         await sessions.archive(address);
       }
     });
@@ -178,23 +179,28 @@ export class Client {
   }
 
   /** Resolves once all that has reached it so far is committed and answered. */
-  idle(): Promise<void> {
-    return this.#inbound.idle();
+  async idle(): Promise<void> {
+    await this.#inbound.idle();
+    await this.#outbound.queue.idle();
   }
 
   async stop(): Promise<void> {
     const { chat, anonymousChat, database } = this.#context;
     clearInterval(this.#keepAlive);
     await this.#inbound.stop();
+    await this.#outbound.queue.idle();
     await Promise.all([chat.disconnect(), anonymousChat.disconnect()]);
     await database.close();
     this.#layer.close?.();
   }
 
-  async #prepare(draft: Content): Promise<{ content: Content; timestamp: number }> {
-    const timestamp = this.#outbound.sender.timestamp();
+  async #write(audience: Audience, draft: Content, options: SendOptions = {}): Promise<Sent> {
+    const { timestamp = this.#outbound.sender.timestamp(), direct = false } = options;
     const longText = await this.#moveLongText(dataMessageOf(draft) ?? {});
-    return { content: withFields(draft, { ...longText, timestamp: BigInt(timestamp) }), timestamp };
+    const content = withFields(draft, { ...longText, timestamp: BigInt(timestamp) });
+    const message = { audience, content, timestamp, reached: [] };
+    const outcome = direct ? this.#dispatcher.attempt(message) : this.#outbox.write(message);
+    return { ...(await outcome), timestamp };
   }
 
   async #moveLongText({ body, attachments }: DataMessage): Promise<DataMessage> {
@@ -202,11 +208,5 @@ export class Client {
     const { read } = new TextEncoder().encodeInto(body, new Uint8Array(maxBodySize));
     const whole = await this.upload(Buffer.from(body), longTextType);
     return { body: body.slice(0, read), attachments: [whole, ...(attachments ?? [])] };
-  }
-
-  async #sync(transcript: Content | undefined, timestamp: number): Promise<void> {
-    const ourselves = { aci: this.#context.self.name() };
-    if (!transcript || !this.#transcripts) return;
-    await this.#outbound.sender.send(ourselves, transcript, { timestamp });
   }
 }

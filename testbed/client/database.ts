@@ -14,15 +14,15 @@ export interface Table<Value> {
   entries(): [string, Value][];
 }
 
-/** A client's own state. It survives the death of the process, but not a power cut. */
+/** A client's own state. Like Desktop's, it syncs each commit unless it is told not to. */
 export class Database {
   readonly #sqlite: DatabaseSync;
   readonly #transactions = new Serial();
   readonly #statements: Record<'get' | 'put' | 'delete' | 'all', StatementSync>;
 
-  constructor(folder: string) {
+  constructor(folder: string, { sync }: { sync: boolean }) {
     const sqlite = new DatabaseSync(join(folder, 'signal.db'));
-    sqlite.exec(`PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+    sqlite.exec(`PRAGMA synchronous = ${sync ? 'FULL' : 'OFF'}; PRAGMA journal_mode = WAL;
       CREATE TABLE IF NOT EXISTS items (kind TEXT, key TEXT, value BLOB, UNIQUE (kind, key))`);
     this.#sqlite = sqlite;
     this.#statements = {

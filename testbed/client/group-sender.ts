@@ -1,19 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { encode, pad } from '../content.ts';
 import type { Content } from '../content.ts';
-import { toError, toFailure } from '../failure.ts';
+import { toFailure } from '../failure.ts';
 import type { Failure } from '../failure.ts';
 import type { Bytes } from '../libsignal.ts';
 import { checkSize, toBase64 } from './connection.ts';
 import type { Context } from './context.ts';
 import type { Table } from './database.ts';
-import type { Recipient, Sender } from './sender.ts';
+import type { Envelope, Recipient, Sender } from './sender.ts';
 import type { Destination, Sessions } from './sessions.ts';
-
-export interface GroupEnvelope {
-  timestamp: number;
-  groupId: Bytes;
-}
 
 export interface GroupOutcome {
   /** False if it fell back to a copy for each device. */
@@ -22,10 +17,14 @@ export interface GroupOutcome {
   failures: Record<string, Failure>;
 }
 
-/** Our sender key for one group, and the devices that have been given it. */
+/** Our sender key for one group or story, and the devices that have been given it. */
 interface Distribution {
   id: string;
   holders: string[];
+}
+
+function audienceName(groupId: Bytes | undefined): string {
+  return groupId ? toBase64(groupId) : 'story';
 }
 
 function holderName({ address, registrationId }: Destination): string {
@@ -45,8 +44,8 @@ export class GroupSender {
     this.#distributions = context.database.table('distribution');
   }
 
-  /** Fails only if it reaches nobody. */
-  async send(to: Recipient[], content: Content, envelope: GroupEnvelope): Promise<GroupOutcome> {
+  /** An envelope without a group id is a story's. */
+  async send(to: Recipient[], content: Content, envelope: Envelope): Promise<GroupOutcome> {
     try {
       await this.#sessions.withCurrentDevices(() => this.#bySenderKey(to, content, envelope));
       return { senderKey: true, failures: {} };
@@ -58,27 +57,25 @@ export class GroupSender {
   }
 
   /** Content that hands over our sender key for a group, if we have one. Needs a transaction. */
-  async keyMessage(groupId: Bytes): Promise<Content> {
+  async keyMessage(groupId: Bytes | undefined): Promise<Content> {
     const { signal, self, store } = this.#context;
-    const distribution = this.#distributions.get(toBase64(groupId));
+    const distribution = this.#distributions.get(audienceName(groupId));
     if (!distribution) return {};
     const message = await signal.SenderKeyDistributionMessage.create(self, distribution.id, store);
     return { senderKeyDistributionMessage: message.serialize() };
   }
 
-  async #oneByOne(to: Recipient[], content: Content, envelope: GroupEnvelope) {
+  async #oneByOne(to: Recipient[], content: Content, envelope: Envelope) {
     const failures: Record<string, Failure> = {};
     for (const member of to) {
       await this.#sender.send(member, content, envelope).catch((error: unknown) => {
-        failures[member.aci] = toFailure(error);
+        failures[member.serviceId] = toFailure(error);
       });
     }
-    const [first, ...others] = Object.values(failures);
-    if (first && others.length + 1 === to.length) throw toError(first);
     return failures;
   }
 
-  async #bySenderKey(to: Recipient[], content: Content, envelope: GroupEnvelope): Promise<void> {
+  async #bySenderKey(to: Recipient[], content: Content, envelope: Envelope): Promise<void> {
     const { signal, self, database, store, certificate, anonymousChat } = this.#context;
     const { timestamp, groupId } = envelope;
     const { id, devices } = await this.#distribute(to, groupId);
@@ -86,10 +83,15 @@ export class GroupSender {
       const plaintext = encode(content);
       const message = await signal.groupEncrypt(self, id, store, pad(plaintext));
       checkSize(message.serialize());
-      for (const { aci } of to) this.#sender.log(aci, plaintext, envelope);
+      for (const { serviceId } of to) this.#sender.log(serviceId, plaintext, envelope);
       const hint = signal.ContentHint.Resendable;
       return signal.sealedSenderMultiRecipientEncrypt({
-        content: signal.UnidentifiedSenderMessageContent.new(message, certificate, hint, groupId),
+        content: signal.UnidentifiedSenderMessageContent.new(
+          message,
+          certificate,
+          hint,
+          groupId ?? null,
+        ),
         recipients: devices.map(({ address }) => address),
         identityStore: store,
         sessionStore: store,
@@ -101,12 +103,13 @@ export class GroupSender {
   }
 
   /** Gives our sender key to those who lack it, and makes a new one if a holder has gone. */
-  async #distribute(to: Recipient[], groupId: Bytes) {
+  async #distribute(to: Recipient[], groupId: Bytes | undefined) {
     const { database } = this.#context;
-    const group = toBase64(groupId);
+    const group = audienceName(groupId);
     const { id, holders, devices, key } = await database.transact(async () => {
       const devices: Destination[] = [];
-      for (const { aci } of to) devices.push(...(await this.#sessions.destinations(aci)));
+      for (const { serviceId } of to)
+        devices.push(...(await this.#sessions.destinations(serviceId)));
       const present = new Set(devices.map(holderName));
       const last = this.#distributions.get(group);
       const usable = last?.holders.every((holder) => present.has(holder));
@@ -116,7 +119,7 @@ export class GroupSender {
     });
     const lacking = devices.filter((device) => !holders.includes(holderName(device)));
     for (const member of to) {
-      if (!lacking.some(({ address }) => address.name() === member.aci)) continue;
+      if (!lacking.some(({ address }) => address.name() === member.serviceId)) continue;
       await this.#sender.send(member, key, { timestamp: this.#sender.timestamp(), groupId });
     }
     await database.transact(() => {

@@ -82,7 +82,7 @@ export class Inbound implements Signal.Net.ChatServiceListener {
 
   #show(arrival: Arrival): void {
     const { report } = this.#hooks;
-    if (arrival.type === 'message') report(arrival);
+    if (arrival.type === 'message') report({ type: arrival.type, message: arrival.message });
     if (arrival.type === 'undecryptable') report({ type: arrival.type, what: arrival.what });
     if (arrival.type === 'invalid') report({ type: 'error', failure: arrival.failure });
   }

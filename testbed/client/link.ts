@@ -1,5 +1,5 @@
 // Links a new device to an account, as scanning Desktop's QR code does.
-import { createDecipheriv, randomBytes, randomInt } from 'node:crypto';
+import { createDecipheriv, randomBytes } from 'node:crypto';
 import { Proto } from '../content.ts';
 import type { Address, Bytes, Libsignal, Signal } from '../libsignal.ts';
 import { fetchJson, localNet, quietListener, toBase64 } from './connection.ts';
@@ -10,7 +10,14 @@ import type { Stores } from './store.ts';
 
 // Sessions beyond these start without a one-time key, which Signal allows.
 const oneTimePreKeys = 8;
-const maxRegistrationId = 0x3fff;
+const kinds = ['aci', 'pni'] as const;
+
+export interface NewDevice {
+  endpoint: Endpoint;
+  folder: string;
+  /** By this alone can others tell the device from an earlier one that had its id. */
+  registrationId: number;
+}
 
 /** The phone's part. It resolves when the new device has published its keys. */
 export type Scan = (url: string) => Promise<unknown>;
@@ -23,11 +30,17 @@ function decryptProvisioning(signal: Libsignal, key: Signal.PrivateKey, envelope
   // A version byte, the IV, the ciphertext and a MAC, which our own phone has no need of.
   const cipher = createDecipheriv('aes-256-cbc', cipherKey, body.subarray(1, 17));
   const plaintext = Buffer.concat([cipher.update(body.subarray(17, -32)), cipher.final()]);
-  const { aciBinary, aciIdentityKeyPrivate, provisioningCode } =
-    Proto.ProvisionMessage.decode(plaintext);
-  if (!aciBinary || !aciIdentityKeyPrivate) throw new Error('the phone sent no identity');
-  const aci = signal.Aci.fromUuidBytes(aciBinary).getServiceIdString();
-  return { aci, identityKey: aciIdentityKeyPrivate, provisioningCode };
+  const message = Proto.ProvisionMessage.decode(plaintext);
+  const { aciBinary, pniBinary, aciIdentityKeyPrivate, pniIdentityKeyPrivate } = message;
+  if (!aciBinary || !pniBinary || !aciIdentityKeyPrivate || !pniIdentityKeyPrivate) {
+    throw new Error('the phone sent no identity');
+  }
+  return {
+    aci: signal.Aci.fromUuidBytes(aciBinary).getServiceIdString(),
+    pni: signal.Pni.fromUuidBytes(pniBinary).getServiceIdString(),
+    identityKeys: { aci: aciIdentityKeyPrivate, pni: pniIdentityKeyPrivate },
+    provisioningCode: message.provisioningCode,
+  };
 }
 
 async function provision(signal: Libsignal, net: Signal.Net.Net, scan: Scan) {
@@ -54,7 +67,7 @@ async function provision(signal: Libsignal, net: Signal.Net.Net, scan: Scan) {
   return { ...account, scanned };
 }
 
-async function makeSignedKeys(signal: Libsignal, store: Stores) {
+async function makeSignedKeys(signal: Libsignal, store: Stores, kind: (typeof kinds)[number]) {
   const keyId = 1;
   const identity = await store.getIdentityKey();
   const publish = (publicKey: Bytes, signature: Bytes) => ({
@@ -78,8 +91,8 @@ async function makeSignedKeys(signal: Libsignal, store: Stores) {
     signal.KyberPreKeyRecord.new(keyId, Date.now(), kyber, kyberSignature),
   );
   return {
-    aciSignedPreKey: publish(curvePublic.serialize(), curveSignature),
-    aciPqLastResortPreKey: publish(kyber.getPublicKey().serialize(), kyberSignature),
+    [`${kind}SignedPreKey`]: publish(curvePublic.serialize(), curveSignature),
+    [`${kind}PqLastResortPreKey`]: publish(kyber.getPublicKey().serialize(), kyberSignature),
   };
 }
 
@@ -100,16 +113,18 @@ function authorization(user: string, password: string): [string, string][] {
 /** Leaves in `folder` all that a client needs to start. */
 export async function link(
   signal: Libsignal,
-  endpoint: Endpoint,
-  folder: string,
+  { endpoint, folder, registrationId }: NewDevice,
   scan: Scan,
 ): Promise<Address> {
   const net = localNet(signal, endpoint);
-  const { aci, identityKey, provisioningCode, scanned } = await provision(signal, net, scan);
+  const { aci, pni, identityKeys, provisioningCode, scanned } = await provision(signal, net, scan);
   const password = randomBytes(16).toString('hex');
-  const registrationId = randomInt(1, maxRegistrationId);
-  const database = new Database(folder);
-  const store = openStores(signal, database, { identityKey, registrationId });
+  const keys = {
+    aci: { identityKey: identityKeys.aci, registrationId },
+    pni: { identityKey: identityKeys.pni, registrationId },
+  };
+  const database = new Database(folder, { sync: false });
+  const storeOf = (kind: keyof typeof keys) => openStores(signal, database, keys[kind], kind);
   const chat = await net.connectUnauthenticatedChat(quietListener);
 
   const { deviceId } = await fetchJson<{ deviceId: number }>(chat, {
@@ -118,17 +133,25 @@ export async function link(
     headers: authorization(aci, password),
     json: {
       verificationCode: provisioningCode,
-      accountAttributes: { fetchesMessages: true, registrationId, name: 'testbed' },
-      ...(await makeSignedKeys(signal, store)),
+      accountAttributes: {
+        fetchesMessages: true,
+        registrationId,
+        pniRegistrationId: registrationId,
+        name: 'testbed',
+      },
+      ...(await makeSignedKeys(signal, storeOf('aci'), 'aci')),
+      ...(await makeSignedKeys(signal, storeOf('pni'), 'pni')),
     },
   });
-  await fetchJson(chat, {
-    verb: 'PUT',
-    path: '/v2/keys?identity=aci',
-    headers: authorization(`${aci}.${deviceId}`, password),
-    json: { preKeys: await makeOneTimeKeys(signal, store) },
-  });
-  credentialsIn(database).put('own', { aci, deviceId, password, registrationId, identityKey });
+  for (const kind of kinds) {
+    await fetchJson(chat, {
+      verb: 'PUT',
+      path: `/v2/keys?identity=${kind}`,
+      headers: authorization(`${aci}.${deviceId}`, password),
+      json: { preKeys: await makeOneTimeKeys(signal, storeOf(kind)) },
+    });
+  }
+  credentialsIn(database).put('own', { aci, pni, deviceId, password, keys });
   await Promise.all([scanned, chat.disconnect(), database.close()]);
   return { aci, deviceId };
 }

@@ -4,11 +4,14 @@ import type { Failure } from '../failure.ts';
 import { addressOf } from '../libsignal.ts';
 import type { Address, Bytes, Signal } from '../libsignal.ts';
 import { fromBase64 } from './connection.ts';
-import type { Context } from './context.ts';
+import type { Context, Identity } from './context.ts';
 import type { Table } from './database.ts';
+import { Reader } from './reader.ts';
 
 export interface Message {
   from: Address;
+  /** Our account, or our phone-number identity. */
+  to: string;
   timestamp: number;
   sealed: boolean;
   senderKey: boolean;
@@ -24,8 +27,10 @@ export interface Undecryptable {
 }
 
 export type Arrival =
-  | { type: 'message'; message: Message }
-  | { type: 'undecryptable'; what: Undecryptable; request: () => Signal.DecryptionErrorMessage }
+  /** `conversation` is set for a message that its sender can expect a receipt for. */
+  | { type: 'message'; message: Message; conversation: string | undefined }
+  /** There is no `request` for what was sent to our number, since we never write from there. */
+  | { type: 'undecryptable'; what: Undecryptable; request?: () => Signal.DecryptionErrorMessage }
   | { type: 'duplicate' }
   | { type: 'invalid'; failure: Failure };
 
@@ -46,6 +51,7 @@ export class Receiver {
   readonly #context: Context;
   readonly #trustRoots: Signal.PublicKey[];
   readonly #history: Table<Message>;
+  readonly #reader: Reader;
 
   constructor(context: Context) {
     const { signal, endpoint, database } = context;
@@ -54,6 +60,7 @@ export class Receiver {
       signal.PublicKey.deserialize(fromBase64(root)),
     );
     this.#history = database.table('received');
+    this.#reader = new Reader(context);
   }
 
   /** Every message that was ever committed, in this run or an earlier one. */
@@ -73,26 +80,44 @@ export class Receiver {
     const { signal } = this.#context;
     const body = envelope.content ?? new Uint8Array();
     const sealed = envelope.type === Proto.Envelope.Type.UNIDENTIFIED_SENDER;
+    const identity = this.#addressee(envelope);
+    const byNumber = identity === this.#context.byNumber;
+    if (byNumber && envelope.type !== Proto.Envelope.Type.PREKEY_MESSAGE) {
+      throw new Error('only a prekey message can be sent to a number');
+    }
     const unsealed = sealed ? await this.#unseal(body) : this.#identify(envelope, body);
     const { sender, type, ciphertext } = unsealed;
     const origin = { from: addressOf(sender), timestamp: Number(envelope.clientTimestamp) };
     let padded: Bytes;
     try {
-      padded = await this.#decrypt(unsealed);
+      padded = await this.#decrypt(unsealed, identity);
     } catch (error) {
       const failure = toFailure(error);
       if (failure.code === signal.ErrorCode.DuplicatedMessage) return { type: 'duplicate' };
       const { timestamp, from } = origin;
       const request = () =>
         signal.DecryptionErrorMessage.forOriginal(ciphertext, type, timestamp, from.deviceId);
-      return { type: 'undecryptable', what: { ...origin, failure }, request };
+      return { type: 'undecryptable', what: { ...origin, failure }, ...(!byNumber && { request }) };
     }
     const senderKey = type === signal.CiphertextMessageType.SenderKey;
     const content = decodePadded(padded);
     if (type === signal.CiphertextMessageType.Plaintext) keepOnlyResendRequest(content);
-    const message = { ...origin, sealed, senderKey, size: body.length, content };
+    const message = {
+      ...origin,
+      to: identity.self.name(),
+      sealed,
+      senderKey,
+      size: body.length,
+      content,
+    };
     await this.#accept(message, sender);
-    return { type: 'message', message };
+    return { type: 'message', message, conversation: await this.#reader.read(message) };
+  }
+
+  #addressee({ destinationServiceIdBinary: binary }: Proto.Envelope): Identity {
+    const { signal, byNumber } = this.#context;
+    const to = binary && signal.ServiceId.parseFromServiceIdBinary(binary).getServiceIdString();
+    return to === byNumber.self.name() ? byNumber : this.#context;
   }
 
   async #accept(message: Message, sender: Signal.ProtocolAddress): Promise<void> {
@@ -139,8 +164,11 @@ export class Receiver {
     return { sender, type, ciphertext };
   }
 
-  async #decrypt({ sender, type, ciphertext }: Unsealed): Promise<Bytes> {
-    const { signal, self, store } = this.#context;
+  async #decrypt(
+    { sender, type, ciphertext }: Unsealed,
+    { self, store }: Identity,
+  ): Promise<Bytes> {
+    const { signal } = this.#context;
     switch (type) {
       case signal.CiphertextMessageType.Whisper: {
         const message = signal.SignalMessage.deserialize(ciphertext);

@@ -1,16 +1,18 @@
 import { deliveryReceipt, encode } from '../content.ts';
-import type { Bytes, Signal } from '../libsignal.ts';
+import type { Signal } from '../libsignal.ts';
 import type { Context } from './context.ts';
 import type { GroupSender } from './group-sender.ts';
+import type { SendQueue } from './queue.ts';
 import type { Arrival, Message } from './receiver.ts';
 import { maxResends } from './sender.ts';
-import type { Recipient, Sender } from './sender.ts';
+import type { Sender } from './sender.ts';
 import type { Sessions } from './sessions.ts';
 
 export interface Outbound {
   sessions: Sessions;
   sender: Sender;
   groups: GroupSender;
+  queue: SendQueue;
 }
 
 /** What a client sends without its user: delivery receipts, resend requests, and resends. */
@@ -18,7 +20,6 @@ export class Responder {
   readonly #context: Context;
   readonly #outbound: Outbound;
   readonly #receipts: boolean;
-  readonly #accessKeys = new Map<string, Bytes>();
 
   constructor(context: Context, outbound: Outbound, receipts: boolean) {
     this.#context = context;
@@ -26,28 +27,34 @@ export class Responder {
     this.#receipts = receipts;
   }
 
-  /** From now on, answers to this account go by sealed sender if they can. */
-  remember({ aci, accessKey }: Recipient): void {
-    if (accessKey) this.#accessKeys.set(aci, accessKey);
-  }
-
   async answer(arrival: Arrival): Promise<void> {
-    if (arrival.type === 'message') await this.#answerMessage(arrival.message);
-    if (arrival.type === 'undecryptable') {
-      const to = this.#recipient(arrival.what.from.aci);
+    if (arrival.type === 'message') await this.#answerMessage(arrival);
+    if (arrival.type === 'undecryptable' && arrival.request) {
+      const to = this.#context.directory.recipient(arrival.what.from.aci);
       await this.#outbound.sender.requestResend(to, arrival.request());
     }
   }
 
-  async #answerMessage({ from, timestamp, content: { content } }: Message): Promise<void> {
+  async #answerMessage({ message, conversation }: Arrival & { type: 'message' }): Promise<void> {
     const { signal, self } = this.#context;
-    if (content?.decryptionErrorMessage) {
-      const request = signal.DecryptionErrorMessage.deserialize(content.decryptionErrorMessage);
-      if (request.deviceId() !== self.deviceId()) return;
-      await this.#resend(signal.ProtocolAddress.new(from.aci, from.deviceId), request);
-    } else if (this.#receipts && (content?.dataMessage ?? content?.editMessage)) {
-      await this.#outbound.sender.send(this.#recipient(from.aci), deliveryReceipt(timestamp));
-    }
+    const { from, content } = message;
+    const request = content.content?.decryptionErrorMessage;
+    if (conversation) await this.#acknowledge(message, conversation);
+    if (!request) return;
+    const failed = signal.DecryptionErrorMessage.deserialize(request);
+    if (failed.deviceId() !== self.deviceId()) return;
+    await this.#resend(signal.ProtocolAddress.new(from.aci, from.deviceId), failed);
+  }
+
+  /** Only for sealed sender, as the server confirms the rest, and never to a message request. */
+  async #acknowledge({ from, timestamp, sealed }: Message, conversation: string): Promise<void> {
+    const { directory } = this.#context;
+    const { queue, sender } = this.#outbound;
+    if (!this.#receipts || !sealed || !directory.isAccepted(from.aci)) return;
+    await queue.add(conversation, async () => {
+      await sender.send(directory.recipient(from.aci), deliveryReceipt(timestamp));
+      return true;
+    });
   }
 
   /** Ends the session that failed, and sends the logged plaintext through a new one. */
@@ -62,10 +69,7 @@ export class Responder {
       const key = logged.groupId ? await groups.keyMessage(logged.groupId) : {};
       return { ...logged, plaintext: Buffer.concat([logged.plaintext, encode(key)]) };
     });
-    if (resend) await sender.sendEncoded(this.#recipient(peer.name()), resend.plaintext, resend);
-  }
-
-  #recipient(aci: string): Recipient {
-    return { aci, accessKey: this.#accessKeys.get(aci) };
+    const to = this.#context.directory.recipient(peer.name());
+    if (resend) await sender.sendEncoded(to, resend.plaintext, resend);
   }
 }

@@ -7,7 +7,8 @@ import type { Table } from './database.ts';
 import type { Destination, Sessions } from './sessions.ts';
 
 export interface Recipient {
-  aci: string;
+  /** An account, or a phone-number identity. */
+  serviceId: string;
   /** With it, the message goes by sealed sender. */
   accessKey?: Bytes | undefined;
 }
@@ -53,7 +54,7 @@ export class Sender {
   ): Promise<void> {
     const plaintext = encode(content);
     await this.#context.database.transact(() => {
-      this.log(to.aci, plaintext, envelope);
+      this.log(to.serviceId, plaintext, envelope);
     });
     await this.sendEncoded(to, plaintext, envelope);
   }
@@ -72,13 +73,13 @@ export class Sender {
   }
 
   /** Keeps a plaintext in case its recipient asks for it again. */
-  log(aci: string, plaintext: Bytes, envelope: Envelope): void {
-    this.#log.put(`${aci} ${envelope.timestamp}`, { ...envelope, plaintext, resends: 0 });
+  log(serviceId: string, plaintext: Bytes, envelope: Envelope): void {
+    this.#log.put(`${serviceId} ${envelope.timestamp}`, { ...envelope, plaintext, resends: 0 });
   }
 
   /** Finds a logged message, and counts one more request for it. */
-  recall(aci: string, timestamp: number): Logged | undefined {
-    const key = `${aci} ${timestamp}`;
+  recall(serviceId: string, timestamp: number): Logged | undefined {
+    const key = `${serviceId} ${timestamp}`;
     const logged = this.#log.get(key);
     if (!logged) return undefined;
     logged.resends++;
@@ -88,33 +89,35 @@ export class Sender {
 
   #post(to: Recipient, { timestamp, groupId }: Envelope, encrypt: Encrypt): Promise<void> {
     const { signal, self, chat, anonymousChat } = this.#context;
-    const { aci, accessKey } = to;
-    const destination = signal.ServiceId.parseFromServiceIdString(aci);
+    const { serviceId, accessKey } = to;
+    const destination = signal.ServiceId.parseFromServiceIdString(serviceId);
     const request = { destination, timestamp, onlineOnly: false, urgent: true };
     return this.#sessions.withCurrentDevices(async () => {
       if (accessKey) {
-        const contents = await this.#forEachDevice(aci, async (address) =>
+        const contents = await this.#forEachDevice(serviceId, async (address) =>
           this.#seal(await encrypt(address), address, groupId),
         );
         for (const copy of contents) checkSize(copy.contents);
         await anonymousChat.sendMessage({ ...request, contents, auth: { accessKey } });
         return;
       }
-      const contents = await this.#forEachDevice(aci, encrypt);
+      const contents = await this.#forEachDevice(serviceId, encrypt);
       for (const copy of contents) checkSize(copy.contents.serialize());
-      if (aci === self.name()) await chat.sendSyncMessage({ ...request, contents });
+      if (serviceId === self.name()) await chat.sendSyncMessage({ ...request, contents });
       else await chat.sendMessage({ ...request, contents });
     });
   }
 
-  #forEachDevice<T>(aci: string, encrypt: (address: Destination['address']) => Promise<T>) {
+  #forEachDevice<T>(serviceId: string, encrypt: (address: Destination['address']) => Promise<T>) {
     return this.#context.database.transact(async () => {
-      const copies = [];
-      for (const { address, registrationId } of await this.#sessions.destinations(aci)) {
-        const contents = await encrypt(address);
-        copies.push({ deviceId: address.deviceId(), registrationId, contents });
-      }
-      return copies;
+      const copies = (await this.#sessions.destinations(serviceId)).map(
+        async ({ address, registrationId }) => {
+          return { deviceId: address.deviceId(), registrationId, contents: await encrypt(address) };
+        },
+      );
+      // As in Desktop, one copy's failure does not stop the others from being encrypted.
+      await Promise.allSettled(copies);
+      return Promise.all(copies);
     });
   }
 

@@ -37,11 +37,11 @@ export class Sessions {
   }
 
   /** An account's devices but this one, each with a session. Call it in a transaction. */
-  async destinations(aci: string): Promise<Destination[]> {
+  async destinations(serviceId: string): Promise<Destination[]> {
     const { signal, store } = this.#context;
     const destinations = [];
-    for (const deviceId of this.#devices.get(aci) ?? (await this.#discover(aci))) {
-      const address = signal.ProtocolAddress.new(aci, deviceId);
+    for (const deviceId of this.#devices.get(serviceId) ?? (await this.#discover(serviceId))) {
+      const address = signal.ProtocolAddress.new(serviceId, deviceId);
       const session = await store.getSession(address);
       const registrationId = session?.hasCurrentState()
         ? session.remoteRegistrationId()
@@ -81,21 +81,23 @@ export class Sessions {
   }
 
   async #correct(entry: Signal.MismatchedDevicesEntry): Promise<void> {
-    const aci = entry.account.getServiceIdString();
-    const kept = (this.#devices.get(aci) ?? []).filter((id) => !entry.extraDevices.includes(id));
-    this.#devices.put(aci, [...new Set([...kept, ...entry.missingDevices])]);
+    const serviceId = entry.account.getServiceIdString();
+    const kept = (this.#devices.get(serviceId) ?? []).filter(
+      (id) => !entry.extraDevices.includes(id),
+    );
+    this.#devices.put(serviceId, [...new Set([...kept, ...entry.missingDevices])]);
     for (const deviceId of [...entry.staleDevices, ...entry.extraDevices]) {
-      await this.archive(this.#context.signal.ProtocolAddress.new(aci, deviceId));
+      await this.archive(this.#context.signal.ProtocolAddress.new(serviceId, deviceId));
     }
   }
 
-  async #discover(aci: string): Promise<number[]> {
+  async #discover(serviceId: string): Promise<number[]> {
     const { self } = this.#context;
-    const { devices } = await this.#fetchKeys(aci, '*');
+    const { devices } = await this.#fetchKeys(serviceId, '*');
     const others = devices
       .map(({ deviceId }) => deviceId)
-      .filter((deviceId) => aci !== self.name() || deviceId !== self.deviceId());
-    this.#devices.put(aci, others);
+      .filter((deviceId) => serviceId !== self.name() || deviceId !== self.deviceId());
+    this.#devices.put(serviceId, others);
     return others;
   }
 
@@ -122,10 +124,10 @@ export class Sessions {
     return registrationId;
   }
 
-  #fetchKeys(aci: string, device: number | '*') {
+  #fetchKeys(serviceId: string, device: number | '*') {
     return fetchJson<{ identityKey: string; devices: [PublishedDevice, ...PublishedDevice[]] }>(
       this.#context.chat,
-      { verb: 'GET', path: `/v2/keys/${aci}/${device}` },
+      { verb: 'GET', path: `/v2/keys/${serviceId}/${device}` },
     );
   }
 }

@@ -1,11 +1,17 @@
 import type { Address, Bytes, Libsignal, Signal } from '../libsignal.ts';
 import type { Database, Table } from './database.ts';
 
+/** The secrets of one of a device's two identities. */
+export interface IdentityKeys {
+  registrationId: number;
+  identityKey: Bytes;
+}
+
 /** What linking gives a device. */
 export interface Credentials extends Address {
   password: string;
-  registrationId: number;
-  identityKey: Bytes;
+  pni: string;
+  keys: Record<'aci' | 'pni', IdentityKeys>;
 }
 
 export function credentialsIn(database: Database): Table<Credentials> {
@@ -79,18 +85,21 @@ class Store {
   constructor(
     signal: Libsignal,
     database: Database,
-    { identityKey, registrationId }: Pick<Credentials, 'identityKey' | 'registrationId'>,
+    { identityKey, registrationId }: IdentityKeys,
+    kind: keyof Credentials['keys'] = 'aci',
   ) {
+    const table = (name: string) => database.table<Bytes>(`${kind} ${name}`);
     const privateKey = signal.PrivateKey.deserialize(identityKey);
     this.#identity = new signal.IdentityKeyPair(privateKey.getPublicKey(), privateKey);
     this.#registrationId = registrationId;
     this.#unchanged = signal.IdentityChange.NewOrUnchanged;
-    this.#sessions = new Records(database.table('session'), signal.SessionRecord);
+    this.#sessions = new Records(table('session'), signal.SessionRecord);
+    // Other people's identity keys are the same, whichever of our addresses they write to.
     this.#identities = new Records(database.table('identity'), signal.PublicKey);
-    this.#preKeys = new Records(database.table('prekey'), signal.PreKeyRecord);
-    this.#signedPreKeys = new Records(database.table('signed prekey'), signal.SignedPreKeyRecord);
-    this.#kyberPreKeys = new Records(database.table('kyber prekey'), signal.KyberPreKeyRecord);
-    this.#senderKeys = new Records(database.table('sender key'), signal.SenderKeyRecord);
+    this.#preKeys = new Records(table('prekey'), signal.PreKeyRecord);
+    this.#signedPreKeys = new Records(table('signed prekey'), signal.SignedPreKeyRecord);
+    this.#kyberPreKeys = new Records(table('kyber prekey'), signal.KyberPreKeyRecord);
+    this.#senderKeys = new Records(table('sender key'), signal.SenderKeyRecord);
   }
 
   /** Loses every session with an account, and its sender keys. */

@@ -1,7 +1,8 @@
 import { EnvelopeType, ServiceIdKind } from '@signalapp/mock-server';
 import type { Device, PrimaryDevice } from '@signalapp/mock-server';
-import type { Proto } from '../content.ts';
-import type { Address } from '../libsignal.ts';
+import { encode, text, withFields } from '../content.ts';
+import type { Content, Proto } from '../content.ts';
+import type { Address, Bytes } from '../libsignal.ts';
 
 export interface PhoneMessage {
   from: Address;
@@ -16,6 +17,12 @@ type Decrypt = (
   ciphertext: Buffer,
 ) => Promise<{ content: Proto.Content }>;
 
+type Encrypt = (
+  target: Device,
+  plaintext: Bytes,
+  options: { timestamp: number },
+) => Promise<Buffer<ArrayBuffer>>;
+
 /** An account's unmodified phone, played by the mock server's primary device. */
 export class Phone implements Address {
   readonly aci: string;
@@ -25,6 +32,7 @@ export class Phone implements Address {
   readonly inbox: PhoneMessage[] = [];
   /** While it is off, its copies are thrown away. That spares a benchmark their decryption. */
   off = false;
+  #lastTimestamp = 0;
 
   constructor(primary: PrimaryDevice) {
     this.aci = primary.device.aci;
@@ -43,9 +51,23 @@ export class Phone implements Address {
     };
   }
 
-  /** Starts a new Signal session with a linked device, and returns an envelope for it. */
-  async encryptText(target: Device, body: string): Promise<Buffer<ArrayBuffer>> {
+  /** Starts a new Signal session with a linked device, and makes an envelope for it. */
+  async encrypt(
+    target: Device,
+    what: string | Content,
+  ): Promise<{ envelope: Buffer<ArrayBuffer>; timestamp: number }> {
+    const timestamp = (this.#lastTimestamp = Math.max(Date.now(), this.#lastTimestamp + 1));
+    const draft = typeof what === 'string' ? text(what) : what;
+    const plaintext = encode(withFields(draft, { timestamp: BigInt(timestamp) }));
     await this.primary.addSingleUseKey(target, await target.popSingleUseKey(ServiceIdKind.ACI));
-    return this.primary.encryptText(target, body);
+    // The public methods encrypt only the kinds of Content that the mock can build.
+    const inside = this.primary as unknown as { encrypt: Encrypt };
+    return { envelope: await inside.encrypt(target, plaintext, { timestamp }), timestamp };
+  }
+
+  /** Answers someone who wrote to this phone's number, with the proof that it is this account's. */
+  async encryptAnswer(target: Device, body: string): Promise<Buffer<ArrayBuffer>> {
+    await this.primary.addSingleUseKey(target, await target.popSingleUseKey(ServiceIdKind.ACI));
+    return this.primary.encryptText(target, body, { withPniSignature: true });
   }
 }

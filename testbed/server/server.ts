@@ -31,7 +31,7 @@ export class LocalServer extends Server {
   }
 
   async addPhone(profileName: string): Promise<Phone> {
-    const phone = new Phone(await this.createPrimaryDevice({ profileName, hasE164: false }));
+    const phone = new Phone(await this.createPrimaryDevice({ profileName }));
     this.#phones.set(phone.primary.device, phone);
     return phone;
   }
@@ -42,7 +42,18 @@ export class LocalServer extends Server {
     return device;
   }
 
-  /** The mock numbers a new device by counting, so unlink only an account's newest. */
+  /** Gives the lowest free id, as the real server does. The mock counts, so it is shown fewer. */
+  override registerDevice(options: Parameters<Server['registerDevice']>[0]): Promise<Device> {
+    const { devices: byAccount } = this as unknown as { devices: Map<string, Device[]> };
+    const devices = (options.primary && byAccount.get(options.primary.aci)) ?? [];
+    const gap = devices.findIndex(({ deviceId }, index) => deviceId !== index + 1);
+    const later = gap < 0 ? [] : devices.splice(gap);
+    // For a linked device the mock has added it to the list before it first waits.
+    const registered = super.registerDevice(options);
+    devices.push(...later);
+    return registered;
+  }
+
   async unlink(address: Address): Promise<void> {
     const device = await this.deviceAt(address);
     await this.removeDeviceByServiceId(device.aci, device.deviceId);

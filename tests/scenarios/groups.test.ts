@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { texts } from 'pqwrap/signal';
 import { text, unpad } from '../../testbed/content.ts';
-import { recipientOf } from '../../testbed/desktop.ts';
+import type { Desktop } from '../../testbed/desktop.ts';
 import type { Testbed } from '../../testbed/testbed.ts';
 import { poseAs } from './support/attacker.ts';
 import { lastShown, shown, unmark } from './support/content.ts';
@@ -9,13 +9,15 @@ import { scenario } from './support/scenario.ts';
 import { assertNoLeak, everyKind, marker, markersRead } from './support/secrets.ts';
 import { acquaint, acquaintedPair, contactOf, layered, say, setPolicy } from './support/users.ts';
 
+const accountsOf = (...users: Desktop[]) => users.map(({ account }) => account);
+
 /** Alice, Bob and Carol have the layer and know each other. Sam has a stock client. */
 async function fourMembers(bed: Testbed) {
   const [alice, bob] = await acquaintedPair(bed);
   const [carol, sam] = [await bed.addUser('Carol', layered), await bed.addUser('Sam')];
   await acquaint(bed, alice, carol);
   await acquaint(bed, bob, carol);
-  const group = await bed.createGroup([alice, bob, carol, sam].map(({ account }) => account));
+  const group = await bed.createGroup(accountsOf(alice, bob, carol, sam));
   return { alice, bob, carol, sam, group };
 }
 
@@ -28,9 +30,9 @@ scenario('auto: a group goes by sender key, as is, while members join and leave'
   assert.deepEqual(unpad(beneath), unpad(above));
 
   const dave = await bed.addUser('Dave', layered);
-  group.members.push(recipientOf(dave.account));
+  await bed.setMembers(group, accountsOf(alice, bob, carol, sam, dave));
   assert.ok((await say(bed, alice, group, 'two')).bySenderKey);
-  group.members = group.members.filter(({ aci }) => aci !== carol.aci);
+  await bed.setMembers(group, accountsOf(alice, bob, sam, dave));
   assert.ok((await say(bed, alice, group, 'three')).bySenderKey);
   await say(bed, sam, group, 'four');
 
@@ -82,12 +84,12 @@ scenario(
 scenario(
   'require: a newcomer is let in once cards have crossed, and a leaver is not',
   async (bed) => {
-    const { alice, bob, carol, group } = await fourMembers(bed);
+    const { alice, bob, carol, sam, group } = await fourMembers(bed);
     setPolicy(alice, group, 'require');
     const dave = await bed.addUser('Dave', layered);
-    group.members.push(recipientOf(dave.account));
+    await bed.setMembers(group, accountsOf(alice, bob, carol, sam, dave));
     await say(bed, alice, group, `${marker} one`);
-    group.members = group.members.filter(({ aci }) => aci !== carol.aci);
+    await bed.setMembers(group, accountsOf(alice, bob, sam, dave));
     await say(bed, alice, group, `${marker} two`);
     await say(bed, dave, group, `${marker} from Dave`);
 

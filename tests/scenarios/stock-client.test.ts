@@ -44,7 +44,7 @@ scenario('a stock client sends long text and files as attachments', async (bed) 
   const downloads = await Promise.all(attachments.map((each) => bob.client.download(each)));
   assert.deepEqual(downloads, [Buffer.from(long), file]);
   assert.deepEqual((await alice.client.upload(file, 'image/png')).key, pointer.key);
-  await assert.rejects(alice.send(bob, textOfSize('big', maxContentSize)), { code: 413 });
+  await assert.rejects(alice.send(bob, textOfSize('big', maxContentSize), { direct: true }), { code: 413 });
 });
 
 scenario('a stock client follows device lists, resends and resets', async (bed) => {
