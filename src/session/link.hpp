@@ -16,6 +16,7 @@ struct Delivery {
   bool confirmed = false;                 // The sender has proved its identity.
   std::optional<sealing::Prekey> prekey;  // P2: to replace the one that we know.
   MessageKey key;                         // The link has spent it.
+  std::optional<Bytes> statements;        // D5: only from a sender that is confirmed.
 };
 
 class Link {

@@ -14,7 +14,7 @@ constexpr unsigned riders_shift = 4;
 
 // By type, which counts from 1.
 constexpr std::array extension_fields{&Extensions::offer, &Extensions::answer, &Extensions::prekey,
-                                      &Extensions::acknowledged};
+                                      &Extensions::acknowledged, &Extensions::statements};
 
 Result<Header> read_header(wire::Reader& reader, unsigned flags) {
   if ((flags & reserved_flags) != 0) return reader.reject("has unknown flags");

@@ -77,6 +77,7 @@ struct Extensions {
   std::optional<ByteView> answer;        // R2
   std::optional<ByteView> prekey;        // P1
   std::optional<ByteView> acknowledged;  // P2
+  std::optional<ByteView> statements;    // D4
 
   // Reads the start of a payload.
   [[nodiscard]] static Result<Extensions> read(wire::Reader& payload);

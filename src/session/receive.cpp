@@ -99,6 +99,8 @@ class Link::Receiver {
   Result<Delivery> deliver(Session& session, const Header& header, VerifiedFrame frame) {
     Delivery delivery{.prekey = frame.prekey(), .key = frame.key().clone()};
     wire::Writer(delivery.content).bytes(frame.content());
+    if (const auto& said = frame.statements())
+      delivery.statements.emplace(said->begin(), said->end());
     session.commit(header, std::move(frame));
     heard_.push_back(session.id);
 

@@ -42,6 +42,10 @@ OutgoingFrame Session::next_frame(const Parties& parties, const Draft& draft) {
   const auto acknowledged = std::exchange(announcements.to_acknowledge, std::nullopt);
   if (acknowledged) extensions.acknowledged = *acknowledged;
 
+  const bool proves_sender = ratchet.position().epoch.number != 0;
+  const Bytes statements = proves_sender && draft.statements ? draft.statements(id) : Bytes();
+  if (!statements.empty()) extensions.statements = statements;
+
   OutgoingFrame frame{.extensions = extensions.encode()};
   frame.header = {.session = id,
                   .sender = role,
@@ -68,6 +72,7 @@ Result<VerifiedFrame> Session::verify(const Parties& parties, const Message& mes
   }
   const Extensions& extensions = frame.payload_.extensions();
   frame.next_ = TRY(ratchet.plan(parties, role, epoch, extensions));
+  frame.statements_ = extensions.statements;
   // A late frame may tell of a prekey that a later one has replaced.
   if (frame.lookup_.chain_after) {
     if (extensions.prekey) frame.prekey_ = TRY(parse_prekey(*extensions.prekey, parties.peer.kem));

@@ -1,6 +1,8 @@
 // One session with one device.
 #pragma once
 
+#include <functional>
+
 #include "session/inbox.hpp"
 #include "session/prekeys.hpp"
 #include "session/ratchet.hpp"
@@ -70,6 +72,9 @@ struct Draft {
   const sealing::Binding& binding;
   const OwnPrekey& our_prekey;
   std::uint32_t rekey_interval = 0;
+  // D4: gives the statements for a frame of this session, or nothing. A first message carries none,
+  // since it would not prove who made them.
+  std::function<Bytes(const SessionId&)> statements = nullptr;
 };
 
 // A frame that has been counted and keyed, and awaits the riders that go before its ciphertext.
@@ -85,6 +90,8 @@ class VerifiedFrame {
   [[nodiscard]] ByteView content() const { return payload_.content(); }
   [[nodiscard]] const MessageKey& key() const { return lookup_.key; }
   [[nodiscard]] const std::optional<sealing::Prekey>& prekey() const { return prekey_; }
+  // D5: absent in a frame of epoch 0, whatever that carries.
+  [[nodiscard]] const std::optional<ByteView>& statements() const { return statements_; }
 
  private:
   friend struct Session;
@@ -96,6 +103,7 @@ class VerifiedFrame {
   std::optional<NextEpoch> next_;
   std::optional<sealing::Prekey> prekey_;
   std::optional<sealing::PrekeyId> acknowledged_;
+  std::optional<ByteView> statements_;  // Borrows from the payload.
 };
 
 struct Session {
