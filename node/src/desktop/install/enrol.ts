@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 
 import { Device } from '../../index.ts';
 import { Failure, Status, codeOf } from '../failure.ts';
-import type { Wiring } from '../host/start.ts';
+import type { Wiring } from '../host/entry.ts';
 import { withPassphrase } from '../passphrase.ts';
 import type { PassphraseSource, Settings } from '../settings.ts';
 import { readSettings, writeSettings } from '../settings.ts';

@@ -7,7 +7,7 @@ import { join, resolve } from 'node:path';
 
 import { Failure, Status, codeOf } from '../failure.ts';
 import { remove, sha256 } from '../files.ts';
-import type { Wiring } from '../host/start.ts';
+import type { Wiring } from '../host/entry.ts';
 import { type App, appId } from './app.ts';
 import { removeLauncher } from './launcher.ts';
 import { buildLayer, holds, hookedFolder, readRecord } from './layer.ts';

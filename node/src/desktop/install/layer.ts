@@ -5,11 +5,12 @@ import { join } from 'node:path';
 import { type App, ENTRY, type Layer, STOCK_ENTRY } from './app.ts';
 import { Failure, Status } from '../failure.ts';
 import { parseObject, sha256 } from '../files.ts';
-import type { Wiring } from '../host/start.ts';
+import type { Wiring } from '../host/entry.ts';
 
 const PACKAGE = join(import.meta.dirname, '../..');
 const RECORD = 'install.json';
 const HOOK_MARK = /^\/\/ pqwrap-signal (pqwrap-[0-9a-f]{16})\n/;
+const INSTALLER = /^desktop\/(install\/|cli\.js$)/;
 const SHARED_LIBRARY = /^lib[\w-]+\.so\.\d$/;
 
 export interface InstallRecord {
@@ -38,7 +39,7 @@ function renameLibrary(files: Map<string, Buffer>, name: string): void {
 
 function packageFiles(): Map<string, Buffer> {
   const paths = readdirSync(PACKAGE, { recursive: true, encoding: 'utf8' }).sort();
-  const code = paths.filter((path) => /\.(js|node)$/.test(path));
+  const code = paths.filter((path) => /\.(js|node)$/.test(path) && !INSTALLER.test(path));
   const files = new Map<string, Buffer>(code.map((p) => [p, readFileSync(join(PACKAGE, p))]));
   for (const path of paths) if (SHARED_LIBRARY.test(path)) renameLibrary(files, path);
   return files;
@@ -51,7 +52,7 @@ function hookSource(folder: string, { settings, replaced }: Wiring): string {
   return `// pqwrap-signal ${folder}
 // "pqwrap-signal uninstall" puts libsignal's own entry file back.
 import * as stock from '../${STOCK_ENTRY}';
-import { start } from '../${folder}/dist/desktop/host/start.js';
+import { start } from '../${folder}/dist/desktop/host/entry.js';
 
 export * from '../${STOCK_ENTRY}';
 export const { ${replaced.join(', ')} } = start(stock, ${JSON.stringify({ settings, replaced })});
