@@ -1,6 +1,9 @@
 #!/usr/bin/env bash
 # Runs each model, and compares every result with the "(* true: ... *)" or "(* false: ... *)" comment
 # above its query. "Cannot be proved" matches neither. Arguments name the models to run.
+#
+# A comment may end in "; needs CHECK...". Each check is then taken out in turn, by making its
+# "letfun CHECK(holds: bool)" always true, and ProVerif must find an attack on that query.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
@@ -9,42 +12,66 @@ if ! command -v proverif >/dev/null; then
   exit 0
 fi
 
-library_of() {
+libraries_of() {
   case $1 in
-    handshake | limits) echo roles.pvl ;;
-    rekey | healing) echo session.pvl ;;
+    handshake | limits) echo derivations.pvl roles.pvl ;;
+    rekey | healing) echo derivations.pvl session.pvl ;;
+    bundle | devices) echo derivations.pvl ;;
     *) echo "there is no model '$1'" >&2; return 2 ;;
   esac
 }
 
-check_model() {
-  local model=$1 library output claims results index failed=0
-  library=$(library_of "$model") || exit
+# prove MODEL FILE prints the result of each query, one a line.
+prove() {
+  local library options=() output
+  for library in $(libraries_of "$1"); do options+=(-lib "$library"); done
   # ProVerif need not terminate on a model that has been changed.
-  if ! output=$(timeout 600 proverif -lib derivations.pvl -lib "$library" "$model.pv" 2>&1); then
-    printf '%s\nFAILED  %s: proverif did not finish\n' "$(tail -n 5 <<<"$output")" "$model"
+  if ! output=$(timeout 600 proverif "${options[@]}" "$2" 2>&1); then
+    tail -n 5 <<<"$output" >&2
     return 1
   fi
-  mapfile -t claims < <(sed -nE 's/^\(\* ((true|false): .*) \*\)$/\1/p' "$model.pv")
-  mapfile -t results < <(sed -nE 's/^Query .* (is (true|false)|(cannot be proved))\.$/\2\3/p' <<<"$output")
-  if ((${#claims[@]} == 0 || ${#claims[@]} != ${#results[@]})); then
-    echo "FAILED  $model: ${#claims[@]} expectations, but ${#results[@]} results"
-    return 1
-  fi
-  for index in "${!claims[@]}"; do
-    if [[ ${claims[index]%%:*} == "${results[index]}" ]]; then
-      echo "ok      $model: ${claims[index]}"
-    else
-      echo "FAILED  $model: ${claims[index]} (got: ${results[index]})"
-      failed=1
-    fi
-  done
-  return "$failed"
+  sed -nE 's/^Query .* (is (true|false)|(cannot be proved))\.$/\2\3/p' <<<"$output"
 }
 
-(($# > 0)) || set -- handshake limits rekey healing
+# report CLAIM EXPECTED RESULT
+report() {
+  if [[ $2 == "$3" ]]; then
+    echo "ok      $1"
+  else
+    echo "FAILED  $1 (got: $3)"
+    status=1
+  fi
+}
+
+check_model() {
+  local model=$1 claims results index check
+  libraries_of "$model" >/dev/null || exit
+  mapfile -t claims < <(sed -nE 's/^\(\* ((true|false): .*) \*\)$/\1/p' "$model.pv")
+  mapfile -t results < <(prove "$model" "$model.pv")
+  if ((${#claims[@]} == 0 || ${#claims[@]} != ${#results[@]})); then
+    echo "FAILED  $model: ${#claims[@]} expectations, but ${#results[@]} results"
+    status=1
+    return
+  fi
+  for index in "${!claims[@]}"; do
+    report "$model: ${claims[index]%%; needs *}" "${claims[index]%%:*}" "${results[index]}"
+  done
+
+  while read -r check; do
+    sed "s/^\(letfun $check(holds: bool) =\) holds\.$/\1 true./" "$model.pv" >"$scratch/changed.pv"
+    mapfile -t results < <(prove "$model" "$scratch/changed.pv")
+    for index in "${!claims[@]}"; do
+      [[ "${claims[index]} " == *'; needs'*" $check "* ]] || continue
+      report "$model: query $((index + 1)) fails without $check" false "${results[index]:-nothing}"
+    done
+  done < <(sed -nE 's/^letfun (\w+)\(holds: bool\) = holds\.$/\1/p' "$model.pv")
+}
+
+(($# > 0)) || set -- handshake limits rekey healing bundle devices
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
 status=0
 for model in "$@"; do
-  check_model "$model" || status=1
+  check_model "$model"
 done
 exit "$status"
