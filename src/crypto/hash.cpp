@@ -1,6 +1,7 @@
 #include "crypto/hash.hpp"
 
 #include <openssl/core_names.h>
+#include <openssl/thread.h>
 
 #include <atomic>
 #include <stdexcept>
@@ -122,6 +123,10 @@ void hkdf_expand(Hash hash, ByteView key, Parts info, MutableBytes out) {
 void argon2id(ByteView passphrase, ByteView salt, const Argon2Cost& cost, MutableBytes out) {
   static EVP_KDF* const algorithm = check(EVP_KDF_fetch(library(), "ARGON2ID", nullptr));
   Argon2Cost writable = cost;
+  // The result does not depend on the threads. OpenSSL refuses a call for more than its pool has
+  // free, so the pool is too large to run out, and a build that has none uses this thread.
+  static const bool has_pool = OSSL_set_max_threads(library(), UINT32_MAX) == 1;
+  std::uint32_t threads = has_pool ? std::min(cost.lanes, std::uint32_t{2}) : 1;
   run_kdf(
       algorithm,
       std::array{bytes_parameter(OSSL_KDF_PARAM_PASSWORD, passphrase),
@@ -129,6 +134,7 @@ void argon2id(ByteView passphrase, ByteView salt, const Argon2Cost& cost, Mutabl
                  OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ARGON2_MEMCOST, &writable.memory_kib),
                  OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ITER, &writable.passes),
                  OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ARGON2_LANES, &writable.lanes),
+                 OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_THREADS, &threads),
                  OSSL_PARAM_construct_end()},
       out);
 }
