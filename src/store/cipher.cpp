@@ -1,6 +1,7 @@
 #include "store/cipher.hpp"
 
 #include "crypto/aead.hpp"
+#include "crypto/hedge.hpp"
 #include "crypto/label.hpp"
 #include "store/errors.hpp"
 #include "wire/reader.hpp"
@@ -45,7 +46,7 @@ Bytes Cipher::seal(const Place& place, const Entry& entry, std::size_t old_size)
   Bytes content(far_too_large ? needed : std::max(old_size, needed));
   const Bytes padding(content.size() - overhead - plaintext.size());
   const auto salt = std::span(content).first(salt_size);
-  crypto::fill_random(salt);
+  crypto::hedged_random({place, wire::big_endian(std::uint64_t{content.size()})}, plaintext)(salt);
   crypto::Aead(crypto::derive<crypto::AeadKey>(content_key_.expose(), {salt}))
       .seal(only_nonce, {place}, {plaintext, padding}, std::span(content).subspan(salt_size));
   return content;

@@ -2,6 +2,9 @@
 
 #include <fcntl.h>
 
+#include <thread>
+
+#include "store/errors.hpp"
 #include "store/schema.hpp"
 
 namespace pqwrap::store {
@@ -9,6 +12,11 @@ namespace {
 
 // Closing need not wait long: whoever else has the lock will sweep too.
 constexpr std::chrono::milliseconds closing_patience{200};
+
+std::unexpected<Error> log_removed() {
+  return fail(Errc::home_changed, "the home's log was removed while the home was open",
+              "load it again, or restart the program; pqwrap.db-wal and pqwrap.db-shm must stay");
+}
 
 }  // namespace
 
@@ -22,57 +30,126 @@ Connection::Connection(Home home, Descriptor lock_file, std::chrono::millisecond
 
 Connection::~Connection() {
   if (!database_) return;
+  // First, so that a reader which is in the way of this sweep makes its own when it closes.
+  turns_.promise_to_sweep(false);
   std::ignore = guarded([&]() -> Result<> {
-    const Turns::Turn turn = TRY(turns_.take(closing_patience));
-    empty_log();
+    const Turns::Turn turn =
+        must_sweep() ? TRY(turns_.take(closing_patience)) : take_turn_to_read();
+    if (turn.get_deleter().holds_file) empty_log();
     detach();
     return {};
   });
 }
 
+Result<Turns::Turn> Connection::enter(Access access) {
+  Turns::Turn turn = access == Access::write ? TRY(take_turn()) : take_turn_to_read();
+  if (!database_) return log_removed();
+  if (database_->has_moved()) return superseded();
+  if (!has_lost_log()) return turn;
+  turn.reset();
+  sweep();
+  return log_removed();
+}
+
 void Connection::sweep() noexcept {
-  if (home_.log_is_empty()) return;
   std::ignore = guarded([&]() -> Result<> {
+    if (const Turns::Turn looking = take_turn_to_read(); !must_sweep()) return {};
     const Turns::Turn turn = TRY(take_turn());
-    empty_log();
+    if (!database_ || !has_lost_log()) {
+      empty_log();
+    } else if (save_removed_log()) {
+      detach();  // So that other programs can open the home again.
+    }
     return {};
   });
 }
 
+Result<> Connection::wait_for_a_removed_log() const {
+  const auto deadline = std::chrono::steady_clock::now() + patience_;
+  for (LogFiles files = home_.log_files(); files.log == 0 || files.index == 0;
+       files = home_.log_files()) {
+    if (!TRY(Presence::is_announced(home_))) break;
+    if (std::chrono::steady_clock::now() >= deadline) {
+      return fail(Errc::store_locked, "the home's log was removed under a program that has it open",
+                  "resume or end that program, then try again");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return {};
+}
+
+Result<> Connection::install_draft() {
+  const Turns::Pin claim = TRY(turns_.claim_files(patience_));
+  return home_.install_draft();
+}
+
 Result<> Connection::attach() {
-  TRY(home_.check_length(schema::page_size));
-  database_ = std::make_unique<Database>(TRY(Database::open(home_.database(), patience_)));
   Result<> usable = take_up_database();
   if (!usable) detach();
   return usable;
 }
 
 Result<> Connection::take_up_database() {
+  const Turns::Pin pin = TRY(turns_.pin_files(patience_));
+  TRY(home_.check_length(schema::page_size));
+  database_ = std::make_unique<Database>(TRY(Database::open(home_.database(), patience_)));
   TRY(schema::check(*database_));
   TRY(schema::configure(*database_));
   presence_.emplace(TRY(Presence::announce(home_)));
+  log_files_ = home_.log_files();
   return {};
 }
 
 void Connection::detach() noexcept {
+  const auto pin = guarded([&] { return turns_.pin_files(closing_patience); });
   presence_.reset();
-  if (database_ && !database_->has_moved() && home_.log_is_empty())
+  if (pin && database_ && !database_->has_moved() && !has_lost_log() && home_.log_is_empty()) {
     database_->remove_log_on_close();
+  }
   database_.reset();
+  log_files_ = {};
 }
 
 Result<> Connection::commit() {
+  if (!std::exchange(has_written_, true)) turns_.promise_to_sweep(true);
   Result<> committed = database_->run("COMMIT");
   if (!committed) {
     // After a failed sync the whole commit is in the log, where recovery would find it.
     database_->roll_back();
     empty_log();
+    return committed;
   }
-  return committed;
+  // It went into a file that the next crash would take with it.
+  if (has_lost_log() && !save_removed_log()) return log_removed();
+  return {};
 }
 
 void Connection::empty_log() noexcept {
-  if (!home_.log_is_empty() && !database_->has_moved()) database_->empty_log();
+  if (!database_ || database_->has_moved()) return;
+  if (has_lost_log()) {
+    save_removed_log();
+  } else if (!home_.log_is_empty()) {
+    database_->empty_log();
+  }
+}
+
+bool Connection::must_sweep() const {
+  if (!database_ || database_->has_moved()) return false;
+  return has_lost_log() ||
+         (!home_.log_is_empty() && (has_written_ || !turns_.another_will_sweep()));
+}
+
+bool Connection::has_lost_log() const {
+  return log_files_ != LogFiles{} && home_.log_files() != log_files_;
+}
+
+bool Connection::save_removed_log() noexcept {
+  const auto claim = guarded([&] { return turns_.claim_files(patience_); });
+  // A new file in the old one's place is another program's, which may have written since.
+  const LogFiles now = home_.log_files();
+  const bool replaced = (now.log != 0 && now.log != log_files_.log) ||
+                        (now.index != 0 && now.index != log_files_.index);
+  return claim && !replaced && !database_->has_moved() && database_->empty_log();
 }
 
 Result<Pending> begin_transaction(Database& database, Access access) {

@@ -134,12 +134,14 @@ void Database::roll_back() noexcept {
   sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
-void Database::empty_log() noexcept {
-  // Only another SQLite program can be in the way, and messages must not wait for it.
-  sqlite3_busy_timeout(connection_.get(), 0);
-  sqlite3_wal_checkpoint_v2(connection_.get(), "main", SQLITE_CHECKPOINT_TRUNCATE, nullptr,
-                            nullptr);
+bool Database::empty_log() noexcept {
+  // Writers wait meanwhile, so a reader gets only the time that one of a few records takes.
+  constexpr int wait_for_readers_ms = 50;
+  sqlite3_busy_timeout(connection_.get(), wait_for_readers_ms);
+  const int status = sqlite3_wal_checkpoint_v2(connection_.get(), "main",
+                                               SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
   sqlite3_busy_timeout(connection_.get(), patience_ms_);
+  return status == SQLITE_OK;
 }
 
 void Database::remove_log_on_close() noexcept {

@@ -50,8 +50,9 @@ class Database {
   // Does nothing outside a transaction.
   void roll_back() noexcept;
 
-  // Copies the log into the database and cuts it to nothing, unless the disk fails.
-  void empty_log() noexcept;
+  // Copies the log into the database and cuts it to nothing, and says whether it could. A failing
+  // disk or a slow reader prevents that.
+  bool empty_log() noexcept;
   // Closing leaves all files as they are, unless this has been called.
   void remove_log_on_close() noexcept;
   // Whether the path now leads to another file, or to none.

@@ -1,7 +1,5 @@
 #include "store/durable.hpp"
 
-#include <atomic>
-
 #include "store/chain.hpp"
 #include "store/errors.hpp"
 #include "store/schema.hpp"
@@ -11,12 +9,6 @@ namespace pqwrap::store {
 namespace {
 
 using crypto::SecretBytes;
-
-std::unexpected<Error> superseded() {
-  return fail(Errc::home_changed,
-              "the home was replaced, removed or given a new passphrase while it was open",
-              "load it again, or restart the program");
-}
 
 // In this order, so that the transaction ends before the turn does.
 struct Visit {
@@ -51,7 +43,8 @@ class DurableTransaction final : public Transaction {
   }
 
   Result<> commit() override {
-    TRY(attempt(Access::read, [&] { return connection_->commit(); }));
+    TRY(attempt(Access::read,
+                [&] { return access_ == Access::write ? connection_->commit() : Result<>(); }));
     visit_.reset();
     return {};
   }
@@ -109,21 +102,14 @@ class DurableStore final : public Store {
   // another process has since replaced.
   void sweep() noexcept {
     connection_->sweep();
-    if (!may_remember_) return;
-    std::ignore = guarded([&]() -> Result<> {
-      const Turns::Turn turn = TRY(connection_->take_turn());
-      chain_.forget();
-      may_remember_ = false;
-      return {};
-    });
+    const Turns::Turn turn = connection_->take_turn_to_read();
+    chain_.forget();
   }
 
   // Begins a transaction, if the home is still the one that was unlocked.
   Result<Visit> enter(Access access) {
-    Visit visit{.turn = TRY(connection_->take_turn())};
-    may_remember_ = true;
+    Visit visit{.turn = TRY(connection_->enter(access))};
     Database& database = connection_->database();
-    if (database.has_moved()) return superseded();
     visit.pending = TRY(begin_transaction(database, access));
     const std::int64_t version = TRY(database.integer("PRAGMA data_version"));
     if (version == checked_version_) return visit;
@@ -140,7 +126,6 @@ class DurableStore final : public Store {
   Chain chain_;
   SecretBytes keybox_;
   std::optional<std::int64_t> checked_version_;
-  std::atomic<bool> may_remember_ = false;  // So that an idle store leaves the lock alone.
   std::jthread sweeper_;
 };
 

@@ -26,6 +26,12 @@ std::unexpected<Error> locked() {
               "resume or end that program, then try again");
 }
 
+std::unexpected<Error> superseded() {
+  return fail(Errc::home_changed,
+              "the home was replaced, removed or given a new passphrase while it was open",
+              "load it again, or restart the program");
+}
+
 std::unexpected<Error> system_failure(std::string_view action, int number) {
   if (number == ENOSPC || number == EDQUOT || number == EFBIG) return full();
   if (number == EROFS || number == EACCES || number == EPERM) return read_only();

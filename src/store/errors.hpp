@@ -10,6 +10,7 @@ namespace pqwrap::store {
 [[nodiscard]] std::unexpected<Error> read_only();
 [[nodiscard]] std::unexpected<Error> full();
 [[nodiscard]] std::unexpected<Error> locked();
+[[nodiscard]] std::unexpected<Error> superseded();
 // For the errno `number`. `action` completes "cannot ".
 [[nodiscard]] std::unexpected<Error> system_failure(std::string_view action, int number);
 

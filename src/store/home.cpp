@@ -69,6 +69,11 @@ bool Descriptor::set_lock(short type, off_t start, off_t size) const {
   return ::fcntl(number_, F_OFD_SETLK, &range) == 0;
 }
 
+bool Descriptor::is_locked_elsewhere(off_t start, off_t size) const {
+  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
+  return ::fcntl(number_, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
 // Absolute, so that the program may change its working folder, and SQLite sees no URI.
 Result<Home> Home::at(const fs::path& folder) {
   if (folder.empty() || folder.native().contains('\0')) {
@@ -126,6 +131,14 @@ Result<bool> Home::has_database() const {
 bool Home::log_is_empty() const {
   std::error_code error;
   return fs::file_size(log(), error) == 0 || error == std::errc::no_such_file_or_directory;
+}
+
+LogFiles Home::log_files() const {
+  const auto inode_of = [](const fs::path& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+  };
+  return {.log = inode_of(log()), .index = inode_of(log_index())};
 }
 
 Result<> Home::check_length(std::uintmax_t page_size) const {

@@ -23,11 +23,21 @@ class Descriptor {
   // Sets a range's lock to `type`, such as F_WRLCK, without waiting. If it cannot, errno says why.
   // The lock belongs to this open file, so two in one process exclude each other too.
   bool set_lock(short type, off_t start, off_t size) const;
+  // Whether a lock of any type that is not this open file's lies on the range.
+  [[nodiscard]] bool is_locked_elsewhere(off_t start, off_t size) const;
 
  private:
   explicit Descriptor(int number) : number_(number) {}
 
   int number_;
+};
+
+// The inodes of the log and of its index, with 0 for one that is missing.
+struct LogFiles {
+  ino_t log = 0;
+  ino_t index = 0;
+
+  bool operator==(const LogFiles&) const = default;
 };
 
 // A folder that was found to be private to this user.
@@ -47,11 +57,13 @@ class Home {
 
   [[nodiscard]] Result<bool> has_database() const;
   [[nodiscard]] bool log_is_empty() const;
-
-  // The rest needs the home's lock.
+  [[nodiscard]] LogFiles log_files() const;
 
   // Fails unless the database consists of whole pages, which SQLite does not check.
   [[nodiscard]] Result<> check_length(std::uintmax_t page_size) const;
+
+  // The rest needs the home's lock.
+
   // Makes the draft an empty file.
   [[nodiscard]] Result<> start_draft() const;
   void discard_draft() const;

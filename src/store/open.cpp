@@ -19,7 +19,8 @@ Result<> write_draft(const Home& home, const Contents& contents) {
 
 Result<> write_new_file(Connection& connection, const Contents& contents) {
   const Home& home = connection.home();
-  Result<> written = write_draft(home, contents).and_then([&] { return home.install_draft(); });
+  Result<> written =
+      write_draft(home, contents).and_then([&] { return connection.install_draft(); });
   if (!written) home.discard_draft();
   return written.and_then([&] { return connection.attach(); });
 }
@@ -52,10 +53,13 @@ Result<> establish(Connection& connection, const Contents& contents, IfExists if
 }
 
 Result<crypto::SecretBytes> attach_and_read_keybox(Connection& connection) {
-  const Turns::Turn turn = TRY(connection.take_turn());
+  TRY(connection.wait_for_a_removed_log());
+  Turns::Turn turn = connection.take_turn_to_read();
   TRY(connection.attach());
-  connection.empty_log();  // What a process that was killed has left.
-  return schema::read_keybox(connection.database());
+  Result<crypto::SecretBytes> box = schema::read_keybox(connection.database());
+  turn.reset();
+  connection.sweep();  // What a process that was killed has left.
+  return box;
 }
 
 }  // namespace

@@ -33,4 +33,9 @@ Result<Presence> Presence::announce(const Home& home) {
   return Presence(std::move(database), TRY(hold_for_reading(home.log_index(), dead_man_switch)));
 }
 
+Result<bool> Presence::is_announced(const Home& home) {
+  return TRY(Descriptor::open(home.database(), O_RDONLY))
+      .is_locked_elsewhere(shared_lock.start, shared_lock.size);
+}
+
 }  // namespace pqwrap::store

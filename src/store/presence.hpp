@@ -11,8 +11,10 @@ namespace pqwrap::store {
 
 class Presence {
  public:
-  // During a turn, once SQLite has read the database and so has made the log's index.
+  // Once SQLite has read the database and so has made the log's index.
   [[nodiscard]] static Result<Presence> announce(const Home& home);
+  // Whether any program has the database open.
+  [[nodiscard]] static Result<bool> is_announced(const Home& home);
 
  private:
   Presence(Descriptor database, Descriptor log_index)

@@ -22,6 +22,8 @@ struct Byte {
 
 constexpr Byte turnstile{.offset = 0, .pause = 2ms};
 constexpr Byte room{.offset = 1, .pause = 100us};  // Only one waits for it.
+constexpr Byte file_names{.offset = 2, .pause = 2ms};
+constexpr Byte sweepers{.offset = 3};
 
 bool set(const Descriptor& file, const Byte& byte, short type) {
   return file.set_lock(type, byte.offset, 1);
@@ -33,11 +35,12 @@ auto last_handover(const Descriptor& file) {
   return std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
 }
 
-Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::milliseconds patience) {
-  if (set(file, byte, F_WRLCK)) return {};
+Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::milliseconds patience,
+                 short type = F_WRLCK) {
+  if (set(file, byte, type)) return {};
   auto seen = last_handover(file);
   auto deadline = Clock::now() + patience;
-  while (!set(file, byte, F_WRLCK)) {
+  while (!set(file, byte, type)) {
     if (errno != EAGAIN && errno != EACCES) return system_failure("lock the home", errno);
     if (Clock::now() >= deadline) {
       const auto latest = last_handover(file);
@@ -54,13 +57,33 @@ Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::millisec
 }  // namespace
 
 Result<Turns::Turn> Turns::take(std::chrono::milliseconds patience) {
-  std::unique_lock next_in_line(turnstile_);
-  std::unique_lock inside(room_);
-  next_in_line.unlock();
+  Turn turn = take_to_read();
   TRY(lock_file(patience));
-  inside.release();
-  return Turn(this);
+  turn.get_deleter().holds_file = true;
+  return turn;
 }
+
+Turns::Turn Turns::take_to_read() {
+  const std::scoped_lock next_in_line(turnstile_);
+  room_.lock();
+  // A program that was stopped in its turn would hold up writers, or the log's emptying.
+  stops_deferred_.emplace({SIGTSTP, SIGTTIN, SIGTTOU});
+  return {this, End{}};
+}
+
+Result<Turns::Pin> Turns::pin_files(std::chrono::milliseconds patience) {
+  TRY(acquire(file_, file_names, patience, F_RDLCK));
+  return Pin(&file_);
+}
+
+Result<Turns::Pin> Turns::claim_files(std::chrono::milliseconds patience) {
+  TRY(acquire(file_, file_names, patience));
+  return Pin(&file_);
+}
+
+void Turns::promise_to_sweep(bool promised) { set(file_, sweepers, promised ? F_RDLCK : F_UNLCK); }
+
+bool Turns::another_will_sweep() const { return file_.is_locked_elsewhere(sweepers.offset, 1); }
 
 Result<> Turns::lock_file(std::chrono::milliseconds patience) {
   TRY(acquire(file_, turnstile, patience));
@@ -70,8 +93,11 @@ Result<> Turns::lock_file(std::chrono::milliseconds patience) {
 }
 
 void Turns::End::operator()(Turns* turns) const {
-  set(turns->file_, room, F_UNLCK);
+  if (holds_file) set(turns->file_, room, F_UNLCK);
+  turns->stops_deferred_.reset();
   turns->room_.unlock();
 }
+
+void Turns::Unpin::operator()(const Descriptor* file) const { set(*file, file_names, F_UNLCK); }
 
 }  // namespace pqwrap::store

@@ -1,11 +1,13 @@
-// The home's lock, which all threads and processes hold in turn.
+// The home's lock file, by which all threads and processes keep out of each other's way.
 #pragma once
 
 #include <chrono>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "store/home.hpp"
+#include "store/signals.hpp"
 
 namespace pqwrap::store {
 
@@ -14,21 +16,40 @@ namespace pqwrap::store {
 class Turns {
  public:
   struct End {
+    bool holds_file = false;
     void operator()(Turns* turns) const;
   };
-  // Ends on the thread that took it, or with the process.
+  // Ends on the thread that took it, or with the process. That thread's Ctrl-Z waits for the end.
   using Turn = std::unique_ptr<Turns, End>;
+
+  struct Unpin {
+    void operator()(const Descriptor* file) const;
+  };
+  using Pin = std::unique_ptr<const Descriptor, Unpin>;
 
   explicit Turns(Descriptor lock_file) : file_(std::move(lock_file)) {}
 
   // Fails with `store_locked` once `patience` passes in which the lock does not change hands.
   [[nodiscard]] Result<Turn> take(std::chrono::milliseconds patience);
+  // A turn among the users of this object alone. It keeps no other program waiting.
+  [[nodiscard]] Turn take_to_read();
+
+  // SQLite finds a database's log by its name, so the files must keep their names while a program
+  // opens or closes it. Any number may pin them at once. Both calls need a turn of either kind.
+  [[nodiscard]] Result<Pin> pin_files(std::chrono::milliseconds patience);
+  // Waits until nobody has them pinned, and lets nobody pin them.
+  [[nodiscard]] Result<Pin> claim_files(std::chrono::milliseconds patience);
+
+  // Tells other programs whether this one will empty the log, so that they need no turn to do it.
+  void promise_to_sweep(bool promised);
+  [[nodiscard]] bool another_will_sweep() const;
 
  private:
   [[nodiscard]] Result<> lock_file(std::chrono::milliseconds patience);
 
   std::mutex turnstile_;
   std::mutex room_;
+  std::optional<SignalsBlocked> stops_deferred_;  // During a turn.
   Descriptor file_;
 };
 

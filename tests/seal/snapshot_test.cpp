@@ -1,6 +1,7 @@
 // A machine that is restored from a snapshot draws the same random bytes a second time.
 #include "seal/sealed.hpp"
 #include "seal/stream.hpp"
+#include "store/cipher.hpp"
 #include "support/devices.hpp"
 
 namespace pqwrap::testing {
@@ -101,6 +102,17 @@ TEST_F(RestoredSnapshot, RepeatsNoKeyOnAStreamThatDiffersInItsFirstChunk) {
       return in_pieces(must(alice->wrap_stream(both)), text, 100);
     });
   }
+}
+
+TEST_F(RestoredSnapshot, RepeatsNoKeyOnAnotherVersionOfAStoredRecord) {
+  const store::Cipher cipher{store::StoreKey()};
+  const auto salt_for = [&](std::string_view value) {
+    const store::Entry entry{.value = crypto::secret_copy(bytes_of(value))};
+    const Bytes content = from_the_snapshot([&] { return cipher.seal({}, entry); });
+    return wire::hex(ByteView(content).first(24));
+  };
+  EXPECT_EQ(salt_for("auto"), salt_for("auto"));
+  EXPECT_NE(salt_for("auto"), salt_for("else"));
 }
 
 // One key and nonce on two sets of associated data would give away GCM's authentication key.

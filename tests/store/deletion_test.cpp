@@ -34,10 +34,23 @@ TEST_F(Deletion, IsCompleteOnClosing) {
 
 TEST_F(Deletion, IsCompletedByAnIdleHostForAllWhoWrite) {
   const auto idle = create(no_passphrase, {.sweep_period = 50ms});
+  must(put(*idle, "apple", "blue"));
   const auto writer = open(no_passphrase, no_sweeps);
   spend_some(*writer);
   salts.wait_for_a_sweep();
   EXPECT_EQ(salts.spent(), 3);
+  EXPECT_EQ(salts.remnants(), 0);
+}
+
+TEST_F(Deletion, IsCompletedByAReaderThatWasInTheWritersWay) {
+  auto reader = create(no_passphrase, no_sweeps);
+  auto writer = open(no_passphrase, no_sweeps);
+  auto reading = must(reader->begin(store::Access::read));
+  spend_some(*writer);
+  writer.reset();
+  EXPECT_GT(salts.remnants(), 0);
+  reading.reset();
+  reader.reset();
   EXPECT_EQ(salts.remnants(), 0);
 }
 

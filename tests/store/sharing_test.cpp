@@ -1,5 +1,6 @@
 // Several stores on one home. They lock each other out just as they would in separate processes.
 #include <atomic>
+#include <csignal>
 #include <thread>
 
 #include "store/fixture.hpp"
@@ -25,11 +26,93 @@ TEST_F(Sharing, EachSeesWhatTheOtherCommits) {
 TEST_F(Sharing, AStuckHolderIsReportedAndForgiven) {
   const auto stuck = create();
   const auto waiting = open(no_passphrase, impatient);
-  auto transaction = must(stuck->begin(Access::read));
+  auto transaction = must(stuck->begin(Access::write));
   EXPECT_EQ(outcome(put(*waiting, "pear", "green")), "store_locked");
-  EXPECT_EQ(outcome(store::open(home, no_passphrase, impatient)), "store_locked");
   transaction.reset();
   EXPECT_EQ(outcome(put(*waiting, "pear", "green")), "ok");
+}
+
+TEST_F(Sharing, AStuckReaderHoldsUpNobody) {
+  const auto stuck = create();
+  const auto reading = must(stuck->begin(Access::read));
+  must(put(*open(no_passphrase, impatient), "apple", "green"));
+  EXPECT_EQ(must(get(*open(no_passphrase, impatient), "apple")), "green");
+  EXPECT_EQ(text_of(must(reading->get(fruit, bytes_of("apple"))).value()), "red");
+}
+
+// So there is no moment at which it could be stopped with the lock.
+TEST_F(Sharing, AReaderOpensReadsAndClosesWithoutTheLock) {
+  const auto host = create(no_passphrase, no_sweeps);
+  must(put(*host, "apple", "green"));
+  const auto logged = fs::file_size(log);
+  EXPECT_EQ(must(get(*open(), "apple")), "green");
+  EXPECT_EQ(fs::file_size(log), logged) << "the reader swept, which is the host's work";
+  const auto writing = must(host->begin(Access::write));
+  EXPECT_EQ(must(get(*open(no_passphrase, impatient), "apple")), "green");
+}
+
+TEST_F(Sharing, ControlZWaitsForTheEndOfATransaction) {
+  static std::atomic<int> stops;
+  const auto before = std::signal(SIGTSTP, [](int) { ++stops; });
+  const auto store = create();
+  for (const Access access : {Access::read, Access::write}) {
+    stops = 0;
+    auto transaction = must(store->begin(access));
+    ASSERT_EQ(std::raise(SIGTSTP), 0);
+    EXPECT_EQ(stops, 0);
+    transaction.reset();
+    EXPECT_EQ(stops, 1);
+  }
+  std::ignore = std::signal(SIGTSTP, before);
+}
+
+class RemovedLog : public HomeTest, public ::testing::WithParamInterface<std::vector<const char*>> {
+ protected:
+  void remove_files() const {
+    for (const char* name : GetParam()) ASSERT_TRUE(fs::remove(home / name));
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(EitherOrBoth, RemovedLog,
+                         ::testing::Values(std::vector{"pqwrap.db-wal"},
+                                           std::vector{"pqwrap.db-shm"},
+                                           std::vector{"pqwrap.db-wal", "pqwrap.db-shm"}));
+
+TEST_P(RemovedLog, IsReportedAndLosesNoCommit) {
+  const auto running = create(no_passphrase, no_sweeps);
+  must(put(*running, "apple", "green"));
+  remove_files();
+  EXPECT_EQ(outcome(get(*running, "apple")), "home_changed");
+  EXPECT_EQ(outcome(put(*running, "pear", "green")), "home_changed");
+  EXPECT_EQ(must(list(*open())), (Texts{{"apple", "green"}}));
+}
+
+TEST_P(RemovedLog, DoesNotTakeACommitThatWasUnderWay) {
+  const auto running = create(no_passphrase, no_sweeps);
+  auto transaction = must(running->begin(Access::write));
+  must(transaction->put(fruit, bytes_of("apple"), bytes_of("green")));
+  remove_files();
+  must(transaction->commit());
+  // As a crash would leave it.
+  const fs::path copy = scratch / "copy";
+  fs::copy(home, copy);
+  EXPECT_EQ(must(get(*must(store::open(copy, no_passphrase)), "apple")), "green");
+}
+
+TEST_P(RemovedLog, IsSavedOnClosing) {
+  auto running = create(no_passphrase, no_sweeps);
+  must(put(*running, "apple", "green"));
+  remove_files();
+  EXPECT_EQ(outcome(store::open(home, no_passphrase, impatient)), "store_locked");
+  running.reset();
+  EXPECT_EQ(must(get(*open(), "apple")), "green");
+}
+
+TEST_P(RemovedLog, IsSavedByAnIdleProgramWhileANewcomerWaits) {
+  const auto idle = create(no_passphrase, {.sweep_period = 200ms});
+  must(put(*idle, "apple", "green"));
+  remove_files();
+  EXPECT_EQ(must(get(*open(no_passphrase, {.patience = 60s}), "apple")), "green");
 }
 
 TEST_F(Sharing, AnotherProgramsLockIsReportedAndForgiven) {
