@@ -5,7 +5,7 @@ import { fieldValue } from './protobuf.ts';
 import type { Crossing } from './tap.ts';
 
 /** The fields that pqwrap adds to Content, as docs/signal.md gives them. */
-export const fields = { frame: 28785, card: 28786 };
+export const fields = { frame: 28785, card: 28786, handshake: 28787 };
 
 export function contains(bytes: Uint8Array, part: Uint8Array | string): boolean {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).includes(Buffer.from(part));

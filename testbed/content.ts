@@ -79,6 +79,16 @@ export function text(body: string, more: DataMessage = {}): Content {
   return data({ body, ...more });
 }
 
+export function edit(target: number, body: string): Content {
+  return {
+    content: { editMessage: { targetSentTimestamp: BigInt(target), dataMessage: { body } } },
+  };
+}
+
+export function deletion(target: number): Content {
+  return data({ delete: { targetSentTimestamp: BigInt(target) } });
+}
+
 export function deliveryReceipt(timestamp: number): Content {
   const type = Proto.ReceiptMessage.Type.DELIVERY;
   return { content: { receiptMessage: { type, timestamp: [BigInt(timestamp)] } } };

@@ -34,6 +34,12 @@ export function pqwrap(options: PqwrapOptions = {}): LayerSpec {
   return { module: import.meta.url, options };
 }
 
+/** The checkout of release 1.0 that a client with this layer runs, if it runs one. */
+export function release1Of(layer: LayerSpec | undefined): string | undefined {
+  const options = layer?.module === import.meta.url ? (layer.options as PqwrapOptions) : {};
+  return options.release1 ?? underTest;
+}
+
 /** Like Desktop, the client never tells the layer that it has committed. */
 export function createLayer(host: LayerHost, options: PqwrapOptions): Layer {
   const { mode = 'session', kem, home = host.home } = options;
@@ -53,8 +59,7 @@ export function withDevice<T>(
   { home, layer }: { home: string; layer?: LayerSpec | undefined },
   use: (device: Core.Device) => T,
 ): T {
-  const options = layer?.module === import.meta.url ? (layer.options as PqwrapOptions) : {};
-  const device = packageOf(options).Device.load({ home });
+  const device = packageOf({ release1: release1Of(layer) }).Device.load({ home });
   try {
     return use(device);
   } finally {

@@ -1,22 +1,12 @@
 // The command and a running client share one home.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { texts } from 'pqwrap/signal';
 import { text } from '../../testbed/content.ts';
-import type { Desktop } from '../../testbed/desktop.ts';
+import { cardFile, command } from './support/command.ts';
 import { shown } from './support/content.ts';
 import { scenario } from './support/scenario.ts';
 import { assertNoLeak, marker } from './support/secrets.ts';
 import { acquaint, acquaintedPair, contactOf, layered, say } from './support/users.ts';
-
-const program = process.env.PQWRAP_BIN ?? join(import.meta.dirname, '../../build/bin/pqwrap');
-
-async function command({ home }: Desktop, ...args: string[]): Promise<string> {
-  return (await promisify(execFile)(program, ['--home', home, ...args])).stdout;
-}
 
 scenario('a policy set with the command takes effect in a running client', async (bed) => {
   const alice = await bed.addUser('Alice', { ...layered, ownProcess: true });
@@ -59,9 +49,7 @@ scenario('people and groups are known by name, and copies are counted', async (b
 
 scenario('a card that was added and verified by hand keeps its trust over Signal', async (bed) => {
   const [alice, bob] = [await bed.addUser('Alice', layered), await bed.addUser('Bob', layered)];
-  const card = `${bob.home}.card`;
-  writeFileSync(card, await command(bob, 'card'));
-  await command(alice, 'add', 'My brother', card);
+  await command(alice, 'add', 'My brother', await cardFile(bob));
   await command(alice, 'verify', 'My brother', '--yes');
   await acquaint(bed, alice, bob);
 

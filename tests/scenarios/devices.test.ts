@@ -17,6 +17,7 @@ import {
   contactOf,
   fingerprintOf,
   layered,
+  pairOwnDevices,
   say,
   setPolicy,
   verify,
@@ -35,13 +36,6 @@ const losses = {
     return bob;
   },
 };
-
-async function pairOwnDevices(bed: Testbed, one: Desktop, other: Desktop): Promise<void> {
-  await acquaint(bed, one, other);
-  accept(one, other);
-  accept(other, one);
-  await acquaint(bed, one, other);
-}
 
 scenario('with two desktops on each side, each of the four reads every message', async (bed) => {
   const [alice, bob] = await acquaintedPair(bed);

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { texts } from 'pqwrap/signal';
+import type { Origin } from '../../../testbed/client/chats.ts';
 import { dataMessageOf, encode, text } from '../../../testbed/content.ts';
-import type { Content, Proto } from '../../../testbed/content.ts';
+import type { Content, Pointer, Proto } from '../../../testbed/content.ts';
 
 /** A desktop or a phone. */
 export interface Reader {
@@ -27,6 +28,24 @@ export function lastShown(device: Reader): Proto.DataMessage {
 export function textOfSize(body: string, size: number): Content {
   const filled = (length: number) => text(body, { preview: [{ description: 'x'.repeat(length) }] });
   return filled(2 * size - encode(filled(size)).length);
+}
+
+/** A phone's answer to a desktop that could not download a photo from a direct conversation. */
+export function backfillAnswer({ author, timestamp }: Origin, photo: Pointer): Content {
+  const attachmentBackfillResponse = {
+    targetMessage: { author: { authorServiceId: author }, sentTimestamp: BigInt(timestamp) },
+    targetConversation: { identifier: { threadServiceId: author } },
+    data: { attachments: { attachments: [{ data: { attachment: photo } }] } },
+  };
+  return { content: { syncMessage: { content: { attachmentBackfillResponse } } } };
+}
+
+/** The keys of the attachments that such answers have brought. */
+export function backfillsOn({ inbox }: Reader): Uint8Array[] {
+  return inbox
+    .map(({ content }) => content.content?.syncMessage?.content?.attachmentBackfillResponse)
+    .flatMap((answer) => answer?.data?.attachments?.attachments ?? [])
+    .flatMap(({ data }) => data?.attachment?.key ?? []);
 }
 
 const marks = [texts.unprotected, texts.unconfirmed, texts.newKey];

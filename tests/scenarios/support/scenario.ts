@@ -1,19 +1,35 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { versions } from '../../../testbed/libsignal.ts';
 import { Testbed } from '../../../testbed/testbed.ts';
 
-// Only there to end a scenario that hangs. Most take well under a second.
+// Only there to end a scenario that hangs. Most take about a second.
 const timeout = 300_000;
 
+/** Two runs cover both versions of libsignal, and a host that gives facts and one that gives none. */
+const runs = [
+  { version: '0.100', facts: true },
+  { version: '0.103', facts: false },
+] as const;
+
+export interface ScenarioOptions {
+  /** Makes only the run with the host's facts, or only the one without. */
+  facts?: boolean;
+  skip?: string | false;
+}
+
 /**
- * Runs `body` once for each version of libsignal, on a server of its own. It also fails if a
- * client's background work did, unless `body` has taken that error from the desktop's list.
+ * Runs `body` for each of the runs, on a server of its own. It also fails if a client's background
+ * work did, unless `body` has taken that error from the desktop's list.
  */
-export function scenario(name: string, body: (bed: Testbed) => Promise<void>): void {
-  for (const version of versions) {
-    void test(`${name} (libsignal ${version})`, { timeout }, async (context) => {
-      const bed = await Testbed.start(version);
+export function scenario(
+  name: string,
+  body: (bed: Testbed) => Promise<void>,
+  { facts: only, skip = false }: ScenarioOptions = {},
+): void {
+  for (const { version, facts } of runs.filter(({ facts }) => facts === (only ?? facts))) {
+    const title = `${name} (libsignal ${version}, ${facts ? 'with' : 'no'} facts)`;
+    void test(title, { timeout, skip }, async (context) => {
+      const bed = await Testbed.start(version, { facts });
       context.after(() => bed.close());
       await body(bed);
       await bed.settle();

@@ -5,7 +5,7 @@ import type { Form } from '../../../testbed/beneath.ts';
 import type { Group } from '../../../testbed/client/client.ts';
 import { decodePadded, text } from '../../../testbed/content.ts';
 import type { Content } from '../../../testbed/content.ts';
-import type { Desktop } from '../../../testbed/desktop.ts';
+import type { Desktop, RunOptions } from '../../../testbed/desktop.ts';
 import { sameAddress } from '../../../testbed/libsignal.ts';
 import type { Address } from '../../../testbed/libsignal.ts';
 import { pqwrap, withDevice } from '../../../testbed/pqwrap-layer.ts';
@@ -75,23 +75,27 @@ export async function acquaint(bed: Testbed, first: Desktop, second: Desktop): P
 
 export async function acquaintedPair(
   bed: Testbed,
-  mode: Mode = 'session',
+  how: Mode | RunOptions = 'session',
 ): Promise<[alice: Desktop, bob: Desktop]> {
-  const layer = pqwrap({ mode });
-  const [alice, bob] = [await bed.addUser('Alice', { layer }), await bed.addUser('Bob', { layer })];
+  const run = typeof how === 'string' ? { layer: pqwrap({ mode: how }) } : how;
+  const [alice, bob] = [await bed.addUser('Alice', run), await bed.addUser('Bob', run)];
   await acquaint(bed, alice, bob);
   return [alice, bob];
 }
 
-function conversation(other: Desktop | Group): string {
+/** A person, a group, or a name or address as the user would type it. */
+type Other = Desktop | Group | string;
+
+export function conversation(other: Other): string {
+  if (typeof other === 'string') return other;
   return 'members' in other ? Buffer.from(other.id).toString('base64') : other.aci;
 }
 
-export function setPolicy(user: Desktop, other: Desktop | Group, policy: Policy): void {
+export function setPolicy(user: { home: string }, other: Other, policy: Policy): void {
   withDevice(user, (device) => device.setPolicy(conversation(other), policy));
 }
 
-export function contactOf(user: Desktop, other: Desktop | Group): Contact {
+export function contactOf(user: Desktop, other: Other): Contact {
   return withDevice(user, (device) => device.contact(conversation(other)));
 }
 
@@ -107,4 +111,12 @@ export function accept(user: Desktop, other: Desktop): void {
 export function verify(user: Desktop, other: Desktop): void {
   const fingerprint = fingerprintOf(other);
   withDevice(user, (device) => device.verify(other.aci, fingerprint));
+}
+
+/** Two desktops of one account accept each other. */
+export async function pairOwnDevices(bed: Testbed, one: Desktop, other: Desktop): Promise<void> {
+  await acquaint(bed, one, other);
+  accept(one, other);
+  accept(other, one);
+  await acquaint(bed, one, other);
 }
