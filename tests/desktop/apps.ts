@@ -28,6 +28,13 @@ export function newFolder(): string {
   return folder;
 }
 
+/** For where such a name cannot go, as in a PATH or in /etc/passwd. */
+export function newPlainFolder(): string {
+  const folder = fs.mkdtempSync(join(scratch, 'plain-'));
+  fs.chmodSync(folder, 0o755);
+  return folder;
+}
+
 export function write(path: string, data: string | Buffer, mode = 0o644): string {
   fs.mkdirSync(dirname(path), { recursive: true });
   fs.writeFileSync(path, data, { mode });

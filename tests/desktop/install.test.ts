@@ -24,7 +24,10 @@ function find(root: string, ending: string): string {
 function runKilled(person: Person, when: NodeJS.ProcessEnv, ...args: string[]): void {
   const settings = Object.entries(when).map((pair) => pair.join('='));
   const node = [process.execPath, '--import', join(import.meta.dirname, 'die.ts')];
-  assert.equal(person.spawn('env', ...settings, ...node, CLI, ...args).signal, 'SIGKILL');
+  assert.equal(
+    person.spawn('env', ...settings, ...node, CLI, ...args, ...person.options).signal,
+    'SIGKILL',
+  );
 }
 
 for (const { name, make, pivot } of layouts) {

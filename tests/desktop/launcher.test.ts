@@ -6,20 +6,12 @@ import { test } from 'node:test';
 import { makeCheckout, makePackagedApp, snapshot, write } from './apps.ts';
 import { Person, assertFails } from './person.ts';
 
-/** Starts a menu entry. Once its strings are unescaped, a shell reads it as a desktop does. */
-function click(person: Person, entry: string): string {
-  const line = /^Exec=(.*)$/m.exec(fs.readFileSync(entry, 'utf8'))?.[1] ?? '';
-  const fields = (code: string) => (code === '%%' ? '%' : 'sgnl:link');
-  const command = line.replaceAll('\\\\', '\\').replace(/%./g, fields);
-  return person.spawn('/bin/sh', '-c', command).stdout;
-}
-
 test('the launcher starts Signal with the layer, and never without', async () => {
   const [app, person] = [await makePackagedApp(), new Person()];
   person.do('install', app, '--no-passphrase');
   assert.equal(person.spawn(person.launcher, 'a b', '--c').stdout, '<a b><--c>');
   const [entry = ''] = fs.readdirSync(person.menu);
-  assert.equal(click(person, join(person.menu, entry)), '<sgnl:link>');
+  assert.equal(person.click(join(person.menu, entry)), '<sgnl:link>');
 
   fs.renameSync(person.home, `${person.home}.away`);
   assertFails(person.spawn(person.launcher), 3, /the home .* is gone/);
@@ -32,7 +24,10 @@ test('the launcher starts Signal with the layer, and never without', async () =>
   const refused = person.spawn(person.launcher);
   assertFails(refused, 4, /left no layer/);
   assert.equal(refused.stdout, '');
-  assert.match(fs.readFileSync(join(person.folder, 'dialog'), 'utf8'), /Signal was not started/);
+  assert.match(
+    fs.readFileSync(join(person.folder, 'dialog'), 'utf8'),
+    /Signal was not started.*left no layer.*\n.*run pqwrap-signal install/,
+  );
 });
 
 test("Signal's own menu and autostart entries go through the launcher until uninstall", async () => {
@@ -51,8 +46,8 @@ test("Signal's own menu and autostart entries go through the launcher until unin
   for (let time = 0; time < 2; time++) person.do('install', app, '--no-passphrase');
   fs.unlinkSync(join(bin, 'signal-desktop'));
   assert.deepEqual(fs.readdirSync(person.menu), ['signal-desktop.desktop']);
-  assert.equal(click(person, join(person.menu, 'signal-desktop.desktop')), '<sgnl:link>');
-  assert.equal(click(person, join(autostart, 'mine.desktop')), '<--start-in-tray>');
+  assert.equal(person.click(join(person.menu, 'signal-desktop.desktop')), '<sgnl:link>');
+  assert.equal(person.click(join(autostart, 'mine.desktop')), '<--start-in-tray>');
 
   person.do('uninstall', app);
   assert.deepEqual(fs.readdirSync(person.menu), []);

@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
-import { type SpawnSyncReturns, spawnSync } from 'node:child_process';
+import { type SpawnSyncReturns, spawn, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { TestContext } from 'node:test';
 
+import { shellQuote } from '../../node/src/desktop/failure.ts';
 import type { Report } from '../../node/src/desktop/install/status.ts';
+import { Terminal } from '../cli/place.ts';
 import { PROJECT, mainOf, newFolder } from './apps.ts';
 
 export const CLI = join(PROJECT, 'node/dist/desktop/cli.js');
@@ -20,14 +24,17 @@ export class Person {
     HOME: this.folder,
     PATH: '/usr/bin:/bin',
     XDG_DATA_DIRS: this.systemData,
+    XDG_CONFIG_DIRS: this.systemData,
   };
+  /** Added to every command. Plain root must say that it runs Signal itself. */
+  options = process.getuid?.() === 0 ? ['--user', 'root'] : [];
 
   spawn(program: string, ...args: string[]): Outcome {
     return spawnSync(program, args, { env: this.env, cwd: this.folder, encoding: 'utf8' });
   }
 
   run(...args: string[]): Outcome {
-    return this.spawn(process.execPath, CLI, ...args);
+    return this.spawn(process.execPath, CLI, ...args, ...this.options);
   }
 
   /** Runs the command, which must succeed. */
@@ -35,6 +42,20 @@ export class Person {
     const { status, stdout, stderr } = this.run(...args);
     assert.equal(status, 0, stderr);
     return stdout;
+  }
+
+  /** Starts the command on a pseudo-terminal. */
+  terminal(test: TestContext, ...args: string[]): Terminal {
+    const command = [process.execPath, CLI, ...args, ...this.options].map(shellQuote).join(' ');
+    const words = ['--quiet', '--return', '--command', command, '/dev/null'];
+    return new Terminal(test, spawn('script', words, { env: this.env, cwd: this.folder }));
+  }
+
+  /** Starts a menu entry. Once its strings are unescaped, a shell reads it as a desktop does. */
+  click(entry: string): string {
+    const line = /^Exec=(.*)$/m.exec(readFileSync(entry, 'utf8'))?.[1] ?? '';
+    const fields = (code: string) => (code === '%%' ? '%' : 'sgnl:link');
+    return this.spawn('/bin/sh', '-c', line.replaceAll('\\\\', '\\').replace(/%./g, fields)).stdout;
   }
 
   report(app: string): Report {

@@ -7,7 +7,7 @@ import { Device } from 'pqwrap';
 
 import { LIBSIGNAL, makeCheckout, makePackagedApp, newFolder } from './apps.ts';
 import { snapshot, write, writeElectron } from './apps.ts';
-import { Person, assertFails } from './person.ts';
+import { CLI, Person, assertFails } from './person.ts';
 
 function assertRefused(app: string, cause: RegExp): void {
   const person = new Person();
@@ -133,4 +133,28 @@ test('misuse has status 2', () => {
   }
   assert.match(person.do('--help'), /^usage: pqwrap-signal install/m);
   assert.match(person.do('--version'), /^pqwrap-signal \d+\.\d+\.\d+\n$/);
+});
+
+test('a reader that leaves early changes nothing, and a full disk is an error', () => {
+  const [checkout, person] = [makeCheckout(), new Person()];
+  // The pipe has lost its reader before the command starts.
+  const unread = `mkfifo pipe; exec 3<>pipe 4>pipe 3<&-; rm pipe; exec "$@"`;
+  const run = (redirect: string, ...args: string[]) =>
+    person.spawn(
+      'sh',
+      '-c',
+      `${unread} ${redirect}`,
+      'sh',
+      process.execPath,
+      CLI,
+      ...args,
+      ...person.options,
+    );
+  const help = run('>&4', '--help');
+  assert.deepEqual([help.status, help.stderr], [0, '']);
+  assert.match(run('>&4', 'status', checkout).stderr, /^.*not installed.*\n.*hint.*\n$/);
+  assert.equal(run('>&4 2>&4', 'status', checkout).status, 4);
+  assert.equal(run('>&4 2>&4', 'install', checkout, '--no-passphrase').status, 0);
+  assert.ok(person.startsLayer(checkout));
+  assertFails(run('>/dev/full', 'status', checkout), 3, /^.*cannot write the output \(ENOSPC\)\n$/);
 });

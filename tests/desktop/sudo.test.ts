@@ -20,6 +20,7 @@ function giveToUser(path: string): void {
 function underSudo(): Person {
   const person = new Person();
   giveToUser(person.folder);
+  person.options = [];
   const ids = { SUDO_UID: String(NOBODY.uid), SUDO_GID: String(NOBODY.gid) };
   Object.assign(person.env, ids, { HOME: newFolder(), SUDO_HOME: person.folder });
   return person;
@@ -57,6 +58,54 @@ describe(
       person.do('uninstall', app);
       assert.deepEqual(snapshot(app), stock);
       assert.ok(!fs.existsSync(person.launcher));
+    });
+
+    test('doas, pkexec and --user name the user as sudo does', async () => {
+      const app = await makePackagedApp();
+      const [person, stock] = [new Person(), snapshot(app)];
+      person.options = [];
+      // The passphrase command runs before anything is written, and its failure ends the install.
+      const whoAmI = ['install', app, '--passphrase-command', 'echo "$(id -ru) $HOME" >&2; false'];
+      const theirHome = spawnSync('sh', ['-c', 'echo ~nobody'], { encoding: 'utf8' }).stdout;
+      for (const [told, named] of [
+        [{ DOAS_USER: 'nobody' }, []],
+        [{ PKEXEC_UID: '65534' }, []],
+        [{ SUDO_UID: '0' }, ['--user', 'nobody']],
+      ] as const) {
+        const env = { ...person.env, ...told };
+        const run = spawnSync(process.execPath, [CLI, ...whoAmI, ...named], {
+          env,
+          encoding: 'utf8',
+        });
+        assert.ok(run.stderr.startsWith(`65534 ${theirHome}`), run.stderr);
+      }
+      assertFails(person.run('install', app, '--user', 'no-such-user'), 2, /has no user/);
+      assert.deepEqual([snapshot(app), snapshot(person.folder)], [stock, {}]);
+    });
+
+    test('plain root is refused in a script, and asked on a terminal', async (t) => {
+      const [app, person] = [await makePackagedApp(), new Person()];
+      person.options = [];
+      const stock = snapshot(app);
+      assertFails(person.run('install', app, '--no-passphrase'), 2, /who runs Signal\n.*--user/);
+      assert.deepEqual([snapshot(app), snapshot(person.folder)], [stock, {}]);
+
+      const terminal = person.terminal(t, 'install', app, '--no-passphrase', '--name', 'Root');
+      await terminal.answer('Which user', 'no-such-user\r');
+      await terminal.answer('no such user', 'root\r');
+      await terminal.end();
+      // Root's own settings now tell.
+      person.do('install', app, '--mode', 'seal');
+    });
+
+    test('questions reach the terminal after root is given up', async (t) => {
+      const [app, person] = [await makePackagedApp(), underSudo()];
+      const terminal = person.terminal(t, 'install', app);
+      await terminal.answer('Your name', 'Alice\r');
+      await terminal.answer('Choose a passphrase', '\r');
+      await terminal.answer('[y/N]', 'y\r');
+      await terminal.end();
+      assert.deepEqual(ownersIn(person.folder), ['65534']);
     });
 
     test("the user's links and files give no more than the user's rights", async () => {

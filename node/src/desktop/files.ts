@@ -8,6 +8,9 @@ import { codeOf } from './failure.ts';
 /** The ending of a file that is still being written. */
 export const UNFINISHED = '.pqwrap-new';
 
+/** The ending of a file that one of ours has displaced. */
+export const ORIGINAL = '.pqwrap-original';
+
 export function sha256(data: Uint8Array | string): string {
   return createHash('sha256').update(data).digest('hex');
 }
@@ -32,6 +35,13 @@ export function list(folder: string): string[] {
 
 export function remove(path: string): void {
   fs.rmSync(path, { recursive: true, force: true });
+}
+
+/** Removes `folder` and those above it, short of `top`, for as long as they are empty. */
+export function removeEmptyFolders(folder: string, top: string): void {
+  if (folder === top || list(folder).length > 0) return;
+  ifPresent(() => fs.rmdirSync(folder));
+  removeEmptyFolders(dirname(folder), top);
 }
 
 export function withFile<T>(path: string, flags: string, use: (descriptor: number) => T): T {

@@ -4,7 +4,7 @@ import { accessSync, constants, existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 import { Device } from '../../index.ts';
-import { Failure, Status, codeOf } from '../failure.ts';
+import { Failure, Status } from '../failure.ts';
 import type { Wiring } from '../host/entry.ts';
 import { withPassphrase } from '../passphrase.ts';
 import type { PassphraseSource, Settings } from '../settings.ts';
@@ -14,6 +14,8 @@ import { addLauncher } from './launcher.ts';
 import { addMenuEntries } from './menu.ts';
 import type { Choices } from './options.ts';
 import { probe } from './probe.ts';
+import { askName, askPassphraseSource, tryHome } from './questions.ts';
+import { onTerminal, say } from './terminal.ts';
 import { dataFolder, settingsPath, variable } from './user.ts';
 
 const PASSPHRASE_HINT = 'give --passphrase-command COMMAND or --passphrase-file FILE';
@@ -37,29 +39,43 @@ function settle(app: App, choices: Choices, earlier: Settings | undefined): Sett
   };
 }
 
-/** Proves that the home unlocks as the host will unlock it. False if there is no home. */
-function unlocks(home: string, passphrase: Buffer | undefined): boolean {
-  try {
-    Device.load({ home, passphrase }).close();
-    return true;
-  } catch (error) {
-    if (codeOf(error) === 'no_home') return false;
-    if (codeOf(error) !== 'passphrase_required') throw error;
-    throw new Failure(Status.io, `the home ${home} has a passphrase`, PASSPHRASE_HINT);
-  }
-}
-
+/**
+ * Proves that the home unlocks as the host will unlock it, or makes it. Throws a `Failure` only if
+ * the passphrase is missing or wrong.
+ */
 function setUpHome(settings: Settings, choices: Choices): void {
   const { home } = settings;
   withPassphrase(settings, (passphrase) => {
-    if (unlocks(home, passphrase)) return;
+    const found = tryHome(home, passphrase);
+    if (found === 'opens') return;
+    if (found !== 'no_home') {
+      const cause = passphrase === undefined ? 'has a passphrase' : 'does not have that passphrase';
+      throw new Failure(Status.io, `the home ${home} ${cause}`, PASSPHRASE_HINT);
+    }
     if (passphrase === undefined && choices.passphrase === undefined) {
       const hint = `${PASSPHRASE_HINT}, or else --no-passphrase`;
       throw new Failure(Status.usage, `the new home ${home} needs a passphrase`, hint);
     }
     Device.create({ home, passphrase, name: choices.name }).close();
-    process.stderr.write('pqwrap-signal: made a new identity\n');
+    say('made a new identity');
   });
+}
+
+/** Completes the choices with answers where they fall short, and returns what then works. */
+function setUpHomeByAsking(app: App, given: Choices, earlier: Settings | undefined): Settings {
+  const settings = settle(app, given, earlier);
+  const name = given.name ?? (tryHome(settings.home) === 'no_home' ? askName() : undefined);
+  try {
+    setUpHome(settings, { ...given, name });
+    return settings;
+  } catch (error) {
+    if (!(error instanceof Failure) || given.passphrase !== undefined) throw error;
+    if ((settings.passphraseCommand ?? settings.passphraseFile) !== undefined) say(error.message);
+  }
+  const answered = { ...given, name, passphrase: askPassphraseSource(settings.home) };
+  const revised = settle(app, answered, earlier);
+  setUpHome(revised, answered);
+  return revised;
 }
 
 function checkAppendable(path: string): void {
@@ -70,12 +86,15 @@ function checkAppendable(path: string): void {
   }
 }
 
+/** Tries the layer on the app, and makes all that it needs in the user's folders. */
 export function enrol(app: App, choices: Choices): Wiring {
   const replaced = probe(app);
   const path = settingsPath(app.root);
-  const settings = settle(app, choices, readSettings(path));
+  const earlier = readSettings(path);
+  let settings = settle(app, choices, earlier);
   if (settings.timings !== undefined) checkAppendable(settings.timings);
-  setUpHome(settings, choices);
+  if (onTerminal()) settings = setUpHomeByAsking(app, choices, earlier);
+  else setUpHome(settings, choices);
   writeSettings(path, settings);
   addMenuEntries(app, addLauncher(app));
   return { settings: path, replaced };

@@ -1,129 +1,85 @@
 // The two commands that change an app. Each checks all that it can before its first write.
-import { spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { accessSync, constants, existsSync } from 'node:fs';
-import { createServer } from 'node:net';
-import { join, resolve } from 'node:path';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 
-import { Failure, Status, codeOf } from '../failure.ts';
-import { remove, sha256 } from '../files.ts';
+import { Failure, Status } from '../failure.ts';
+import { ifPresent, remove } from '../files.ts';
 import type { Wiring } from '../host/entry.ts';
-import { type App, appId } from './app.ts';
+import type { App } from './app.ts';
+import { checkOriginal, checkWritable, lock, putLayer, restoreStock } from './change.ts';
 import { removeLauncher } from './launcher.ts';
-import { buildLayer, holds, hookedFolder, readRecord } from './layer.ts';
-import { locate } from './locate.ts';
+import { checkNotNewer, hasOurCode, installedRecord } from './layer.ts';
+import { locate, locateIfKnown, rootOf } from './locate.ts';
 import { removeMenuEntries } from './menu.ts';
 import type { Choices } from './options.ts';
-import { becomeUser, elevated, lookAsUser, onlyRootControls, settingsPath } from './user.ts';
+import { packagedFolders } from './packaged.ts';
+import { enrolAs, tendLauncher } from './tasks.ts';
+import { readIntent } from './upgrades.ts';
+import { type User, actsFor, become, isRoot, lookAs } from './user.ts';
+import { askWhoRunsSignal, onlyRootControls, settingsPath } from './user.ts';
 
-export type ChildReply = { wiring: Wiring } | { failure: [number, string, string] };
-
-/** Holds a name in the kernel until this process ends, so a kill leaves no stale lock. */
-async function lock(root: string): Promise<void> {
-  const holder = createServer((visitor) => visitor.destroy());
-  try {
-    await once(holder.listen(`\0pqwrap-signal-${appId(root)}`).unref(), 'listening');
-  } catch (error) {
-    if (codeOf(error) !== 'EADDRINUSE') throw error;
-    throw new Failure(Status.io, `another pqwrap-signal is changing ${root}`, 'try again');
-  }
+/** Stays root only if nobody else can redirect what is written to these folders. */
+function keepRootOnlyFor(folders: readonly string[], user: User | undefined): void {
+  if (actsFor(user) && !folders.every((folder) => onlyRootControls(folder))) become(user);
 }
 
-/** Finds and locks the app, and stays root only if nobody else can redirect what is written. */
-async function acquire(named: string): Promise<App> {
-  const { root } = lookAsUser(() => locate(named));
-  await lock(root);
-  const app = lookAsUser(() => locate(root));
-  if (elevated() && !app.folders.every((folder) => onlyRootControls(folder))) becomeUser();
-  return app;
+/** Plain root must say whom an install is for, unless root's own earlier one tells. */
+export function userToInstallFor(named: string, known: User | undefined): User | undefined {
+  if (known !== undefined || !isRoot()) return known;
+  return existsSync(settingsPath(locate(named).root)) ? undefined : askWhoRunsSignal();
 }
 
-function checkWritable(app: App): void {
-  for (const folder of app.folders.filter((path) => existsSync(path))) {
-    try {
-      accessSync(folder, constants.W_OK);
-    } catch {
-      const hint = 'use sudo, which helps if only root can write to that folder and those above it';
-      throw new Failure(Status.io, `cannot write to ${folder}`, hint);
-    }
-  }
-}
-
-/** The digest of the stock file. A hooked app must still have the very one that it displaced. */
-function checkOriginal(app: App): string {
-  const folder = hookedFolder(app);
-  const original = app.original(folder !== undefined);
-  const recorded = folder === undefined ? undefined : readRecord(app, folder)?.original;
-  const digest = original && sha256(original);
-  if (digest !== undefined && digest === (recorded ?? digest)) return digest;
-  throw new Failure(
-    Status.io,
-    `${app.root} has the layer, but the original that it replaced is missing or changed`,
-    'install Signal afresh, or build it from a checkout without the layer',
-  );
-}
-
-function enrolInChild(app: App, choices: Choices): Wiring {
-  const program = join(import.meta.dirname, 'enrol-child.js');
-  const child = spawnSync(process.execPath, [program, JSON.stringify([app.root, choices])], {
-    stdio: ['inherit', 'inherit', 'inherit', 'pipe'],
-  });
-  if (child.status !== 0) throw new Failure(Status.io, "could not set up the user's home");
-  const reply = JSON.parse(String(child.output[3])) as ChildReply;
-  if ('failure' in reply) throw new Failure(...reply.failure);
-  return reply.wiring;
-}
-
-async function enrolUser(app: App, choices: Choices): Promise<Wiring> {
-  if (elevated()) return enrolInChild(app, choices);
+async function enrolUser(app: App, choices: Choices, user: User | undefined): Promise<Wiring> {
+  if (actsFor(user)) return enrolAs(user, app.root, choices);
   // Loaded late, so that `uninstall` works even where the addon does not.
   const { enrol } = await import('./enrol.ts');
   return enrol(app, choices);
 }
 
-export async function install(named: string, choices: Choices): Promise<App> {
-  const app = await acquire(named);
+/** Puts the layer into the app, for `user` if root runs this, and otherwise for the caller. */
+export async function install(named: string, choices: Choices, user?: User): Promise<App> {
+  const { root } = lookAs(user, () => locate(named));
+  await lock(root);
+  const app = lookAs(user, () => locate(root));
+  keepRootOnlyFor(app.folders, user);
   app.checkBuild();
-  const hooked = hookedFolder(app) !== undefined;
+  checkNotNewer(app);
   const original = checkOriginal(app);
-  // New settings for a layer that is in place need no right to change the app.
-  if (!hooked) checkWritable(app);
-  const layer = buildLayer(await enrolUser(app, choices), original);
-  try {
-    if (!holds(app, layer)) {
-      checkWritable(app);
-      app.put(layer, hooked);
-    }
-  } finally {
-    app.tidy(hookedFolder(app));
-  }
+  // New settings for a layer that is in place need no right to change the app. Any other layer
+  // must be replaceable before the home is opened, which may migrate it beyond that layer's reach.
+  if (!hasOurCode(app)) checkWritable(app.folders);
+  putLayer(app, await enrolUser(app, choices, user), original);
   return app;
 }
 
-function removeFromUser(root: string): void {
-  becomeUser();
+function removeFromUser(root: string, user: User | undefined): void {
+  become(user);
   removeMenuEntries(root);
   removeLauncher(root);
   remove(settingsPath(root));
 }
 
 /** The home stays: it is the user's identity. Returns the app's folder. */
-export async function uninstall(named: string): Promise<string> {
-  if (!lookAsUser(() => existsSync(named))) {
+export async function uninstall(named: string, user?: User): Promise<string> {
+  const root = lookAs(user, () => ifPresent(() => rootOf(realpathSync(named))));
+  if (root === undefined) {
     // Signal may have been removed first, which leaves the launcher behind.
-    becomeUser();
-    const root = resolve(named);
-    if (!existsSync(settingsPath(root))) throw new Failure(Status.io, `cannot find ${named}`);
-    removeFromUser(root);
-    return root;
+    become(user);
+    const gone = resolve(named);
+    if (!existsSync(settingsPath(gone))) throw new Failure(Status.io, `cannot find ${named}`);
+    removeFromUser(gone, user);
+    return gone;
   }
-  const app = await acquire(named);
-  if (hookedFolder(app) !== undefined) {
-    checkOriginal(app);
-    checkWritable(app);
-    app.restore();
+  await lock(root);
+  const app = lookAs(user, () => locateIfKnown(named));
+  keepRootOnlyFor(app?.folders ?? packagedFolders(root), user);
+  const settings = readIntent(root)?.settings ?? (app && installedRecord(app)?.settings);
+  restoreStock(root, app);
+  // The user whom the layer served may be another, whose launcher would now refuse to start Signal.
+  if (isRoot() && settings !== undefined) {
+    const owner = ifPresent(() => lstatSync(settings).uid);
+    if (owner !== undefined && owner !== (user?.uid ?? 0)) tendLauncher('unguard', root, settings);
   }
-  app.tidy(undefined);
-  removeFromUser(app.root);
-  return app.root;
+  removeFromUser(root, user);
+  return root;
 }

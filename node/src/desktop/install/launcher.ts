@@ -7,9 +7,23 @@ import { join } from 'node:path';
 import { shellQuote } from '../failure.ts';
 import { ensureFile, readIfPresent, remove } from '../files.ts';
 import { type App, appId } from './app.ts';
+import { SHOW_DIALOG } from './dialog.ts';
+import { intentPath } from './upgrades.ts';
+
+/** How every launcher's script begins. */
+export const LAUNCHER_HEADING = '#!/bin/sh\n# pqwrap-signal launcher ';
 
 function heading(root: string): string {
-  return `#!/bin/sh\n# pqwrap-signal launcher ${appId(root)}\n`;
+  return `${LAUNCHER_HEADING}${appId(root)}\n`;
+}
+
+/** With this as its first argument, the launcher runs the command that follows in Signal's place. */
+export const GUARD_OPTION = '--pqwrap-guard';
+
+/** Removing the Debian package restores Signal, but cannot always reach a user's launcher. */
+function afterRemoval(app: App): string {
+  if (app.kind !== 'packaged app') return '';
+  return `elif [ ! -e ${shellQuote(intentPath(app.root))} ]; then\n    true # pqwrap and its layer were removed.\n  `;
 }
 
 function script(app: App): string {
@@ -20,25 +34,18 @@ app=${shellQuote(app.root)}
 
 check() {
   if [ -x "$node" ] && [ -f "$cli" ]; then
-    "$node" "$cli" status "$app"
-  else
-    pqwrap-signal status "$app"
+    "$node" "$cli" status --json "$app"
+  ${afterRemoval(app)}else
+    pqwrap-signal status --json "$app"
   fi
 }
 
-check >/dev/null && exec ${app.command.map(shellQuote).join(' ')} "$@"
+if [ "\${1-}" = ${GUARD_OPTION} ]; then shift; else set -- ${app.command.map(shellQuote).join(' ')} "$@"; fi
+text=$(check 2>&1 >/dev/null) && exec "$@"
 status=$?
 
-# Started from a menu, this has no terminal to complain on.
 title='Signal was not started'
-text='Its pqwrap layer is missing or cannot start. Run pqwrap-signal status in a terminal.'
-echo "pqwrap-signal: $title" >&2
-if [ ! -t 2 ] && [ -n "$DISPLAY$WAYLAND_DISPLAY" ]; then
-  zenity --error --title="$title" --text="$text" ||
-    kdialog --title "$title" --error "$text" ||
-    notify-send --urgency=critical "$title" "$text" ||
-    xmessage "$title. $text"
-fi 2>/dev/null
+${SHOW_DIALOG}
 exit "$status"
 `;
 }

@@ -15,6 +15,8 @@ const SHARED_LIBRARY = /^lib[\w-]+\.so\.\d$/;
 
 export interface InstallRecord {
   readonly format: 1;
+  /** The version of pqwrap that the layer is a copy of. 1.0 did not record it. */
+  readonly pqwrap?: string;
   /** The user's settings file. */
   readonly settings: string;
   /** The SHA-256 of the file that `uninstall` puts back. */
@@ -35,6 +37,10 @@ function renameLibrary(files: Map<string, Buffer>, name: string): void {
     if (at >= 0) addon.write(newName, at + 1);
   }
   files.set(newName, readFileSync(join(PACKAGE, name)));
+}
+
+export function ownVersion(): string {
+  return String(parseObject(readFileSync(join(PACKAGE, '../../package.json'))).version);
 }
 
 function packageFiles(): Map<string, Buffer> {
@@ -65,12 +71,13 @@ function digests(files: Iterable<readonly [string, Buffer]>): Record<string, str
 
 export function buildLayer(wiring: Wiring, original: string): Layer {
   const copied = packageFiles();
-  const contents = JSON.stringify([digests(copied), wiring, original]);
+  const contents = JSON.stringify([digests(copied), ownVersion(), wiring, original]);
   const folder = `pqwrap-${sha256(contents).slice(0, 16)}`;
   const hook = Buffer.from(hookSource(folder, wiring));
   const files = new Map([...copied].map(([path, data]) => [join(folder, 'dist', path), data]));
   const record: InstallRecord = {
     format: 1,
+    pqwrap: ownVersion(),
     settings: wiring.settings,
     original,
     files: digests([...files, [ENTRY, hook]]),
@@ -89,19 +96,44 @@ export function hookedFolder(app: App): string | undefined {
   return HOOK_MARK.exec(app.read(ENTRY)?.toString() ?? '')?.[1];
 }
 
-/** Nothing, if the record is lost or damaged. */
-export function readRecord(app: App, folder: string): InstallRecord | undefined {
+function newerLayer({ root }: App): Failure {
+  return new Failure(Status.io, `a newer pqwrap put the layer into ${root}`, 'upgrade pqwrap');
+}
+
+/** The record of the app's layer. Nothing, if it has no layer or the record is damaged. */
+export function installedRecord(app: App): InstallRecord | undefined {
+  const folder = hookedFolder(app);
+  if (folder === undefined) return undefined;
   const record = parseObject(app.read(join(folder, RECORD)));
-  if (typeof record.format === 'number' && record.format > 1) {
-    throw new Failure(Status.io, `a newer pqwrap put the layer into ${app.root}`, 'upgrade pqwrap');
-  }
+  if (typeof record.format === 'number' && record.format > 1) throw newerLayer(app);
   const { format, settings, original, files } = record;
   if (format !== 1 || typeof settings !== 'string' || typeof original !== 'string') return;
   if (typeof files !== 'object' || files === null) return;
-  return { format, settings, original, files: files as InstallRecord['files'] };
+  const pqwrap = typeof record.pqwrap === 'string' ? record.pqwrap : undefined;
+  return { format, pqwrap, settings, original, files: files as InstallRecord['files'] };
 }
 
 export function isIntact(app: App, record: InstallRecord): boolean {
   const matches = ([path, digest]: [string, string]) => sha256(app.read(path) ?? '') === digest;
   return app.read(STOCK_ENTRY) !== undefined && Object.entries(record.files).every(matches);
+}
+
+/** Negative for a layer that is older than this pqwrap, and positive for a newer one. */
+export function compareWithOwn({ pqwrap }: InstallRecord): number {
+  return pqwrap?.localeCompare(ownVersion(), 'en', { numeric: true }) ?? -1;
+}
+
+/** A newer layer may have migrated the home, which this pqwrap's layer could then not open. */
+export function checkNotNewer(app: App): void {
+  const record = installedRecord(app);
+  if (record !== undefined && compareWithOwn(record) > 0) throw newerLayer(app);
+}
+
+/** Whether the app's layer is a copy of this very package, whatever its settings. */
+export function hasOurCode(app: App): boolean {
+  const folder = hookedFolder(app);
+  if (folder === undefined) return false;
+  return [...packageFiles()].every(([path, data]) =>
+    app.read(join(folder, 'dist', path))?.equals(data),
+  );
 }

@@ -4,16 +4,19 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 
 import { Failure, Status } from '../failure.ts';
-import { list, withFile } from '../files.ts';
+import { ORIGINAL, list, withFile } from '../files.ts';
 import { type App, unknownLayout } from './app.ts';
 import { Checkout } from './checkout.ts';
 import { integrityEnforced } from './fuses.ts';
 import { ASAR, PackagedApp } from './packaged.ts';
+import { intentPath } from './upgrades.ts';
+
+/** Where Signal's own Debian packages put it: the release, and the beta. */
+export const DEB_PLACES = ['/opt/Signal', '/opt/Signal Beta'] as const;
 
 // Those that are refused are listed too, so that their users learn why.
 const USUAL_PLACES = [
-  '/opt/Signal',
-  '/opt/Signal Beta',
+  ...DEB_PLACES,
   '/usr/lib/signal-desktop',
   '/usr/lib64/signal-desktop',
   '/var/lib/flatpak/app/org.signal.Signal',
@@ -57,7 +60,7 @@ function refuseImage(path: string): void {
 }
 
 /** The app's folder, given that, its executable, its resources folder or its archive. */
-function rootOf(path: string): string {
+export function rootOf(path: string): string {
   const folder = statSync(path).isDirectory() ? path : dirname(path);
   return basename(folder) === 'resources' ? dirname(folder) : folder;
 }
@@ -73,6 +76,11 @@ export function usualPlace(): string {
   throw new Failure(Status.usage, 'found no Signal Desktop', 'name its folder after the command');
 }
 
+/** Whether an install into a packaged app has left its traces at `root`. */
+export function onceHadLayer(root: string): boolean {
+  return existsSync(intentPath(root)) || existsSync(join(root, ASAR + ORIGINAL));
+}
+
 /** Only reads. */
 export function locate(named: string): App {
   if (!existsSync(named)) throw new Failure(Status.io, `cannot find ${named}`);
@@ -83,5 +91,20 @@ export function locate(named: string): App {
   if (isForMacOrWindows(root)) throw integrityEnforced(root);
   if (existsSync(join(root, ASAR))) return new PackagedApp(root);
   if (existsSync(join(root, 'package.json'))) return new Checkout(root);
+  if (onceHadLayer(root)) {
+    const hint = 'install Signal again, or clear up with pqwrap-signal uninstall';
+    throw new Failure(Status.rejected, `${root} no longer has ${ASAR}`, hint);
+  }
   throw unknownLayout(root, `it has neither ${ASAR} nor package.json`);
+}
+
+/** Nothing, where an app that had the layer has since been removed, or changed past recognition. */
+export function locateIfKnown(named: string): App | undefined {
+  try {
+    return locate(named);
+  } catch (error) {
+    const refused = error instanceof Failure && error.status === Status.rejected;
+    if (refused && onceHadLayer(rootOf(realpathSync(named)))) return undefined;
+    throw error;
+  }
 }

@@ -12,7 +12,8 @@ usage: pqwrap-signal install [APP] [OPTION...]
 
 APP is a packaged app (by default /opt/Signal or the like) or a source checkout.
 
-Options of install. What is left out stays as the last install set it.
+Options of install. What is left out stays as the last install set it, and on a
+terminal, install asks for what it still lacks.
   --home DIR                    by default PQWRAP_HOME, else the XDG data folder
   --name NAME                   the name on your card, if the home is new
   --passphrase-command COMMAND  prints the home's passphrase whenever Signal starts
@@ -21,6 +22,9 @@ Options of install. What is left out stays as the last install set it.
   --mode session|seal           seal is the study's construction, and authenticates nobody
   --timings FILE                log the sizes and times of messages
   --no-timings                  stop that
+
+For root, with any command:
+  --user NAME                   who runs Signal, unless sudo, doas or pkexec tells
 
 Exit status: 0 done, 1 app refused, 2 usage, 3 I/O or store, 4 the layer is not in place.
 `;
@@ -34,12 +38,18 @@ export interface Choices {
   readonly timings?: string | false;
 }
 
+/** The app that a command is about, and the user whom root names for it. */
+export interface Target {
+  readonly app?: string;
+  readonly user?: string;
+}
+
 export type Request =
   | { command: 'help' }
   | { command: 'version' }
-  | { command: 'install'; app?: string; choices: Choices }
-  | { command: 'status'; app?: string; json: boolean }
-  | { command: 'uninstall'; app?: string };
+  | { command: 'install'; target: Target; choices: Choices }
+  | { command: 'status'; target: Target; json: boolean }
+  | { command: 'uninstall'; target: Target };
 
 const INSTALL_OPTIONS = {
   home: { type: 'string' },
@@ -54,15 +64,16 @@ const INSTALL_OPTIONS = {
 
 const OPTIONS = {
   ...INSTALL_OPTIONS,
+  user: { type: 'string' },
   json: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const;
 
 const ALLOWED = {
-  install: Object.keys(INSTALL_OPTIONS),
-  status: ['json'],
-  uninstall: [] as string[],
+  install: [...Object.keys(INSTALL_OPTIONS), 'user'],
+  status: ['json', 'user'],
+  uninstall: ['user'],
 };
 
 type Values = ReturnType<typeof split>['values'];
@@ -119,6 +130,8 @@ export function parseRequest(args: string[]): Request {
     if (!ALLOWED[command].includes(name)) throw misuse(`${command} does not take --${name}`);
     if (value === '') throw misuse(`--${name} is empty`);
   }
-  if (command === 'install') return { command, app, choices: choicesOf(values) };
-  return command === 'status' ? { command, app, json: values.json ?? false } : { command, app };
+  const target = { app, user: values.user };
+  if (command === 'install') return { command, target, choices: choicesOf(values) };
+  if (command === 'status') return { command, target, json: values.json ?? false };
+  return { command, target };
 }

@@ -12,6 +12,25 @@ import { checkFuses } from './fuses.ts';
 export const ASAR = 'resources/app.asar';
 const MODULE = `node_modules/${LIBSIGNAL}`;
 
+/** Where libsignal's addon is, and the layer's beside it. */
+export const MODULE_FOLDER = `${ASAR}.unpacked/${MODULE}`;
+
+/** `App.folders`, which is known even if the app at `root` is gone or not understood. */
+export function packagedFolders(root: string): string[] {
+  return [dirname(join(root, ASAR)), join(root, MODULE_FOLDER), root];
+}
+
+/** `App.tidy`, likewise. */
+export function tidyPackaged(root: string, inUse: string | undefined): void {
+  const [asar, module] = [join(root, ASAR), join(root, MODULE_FOLDER)];
+  for (const name of files.list(module)) {
+    if (LAYER_FOLDER.test(name) && name !== inUse) files.remove(join(module, name));
+  }
+  // After an upgrade the kept archive is an older Signal, which must never come back.
+  if (inUse === undefined) files.remove(asar + files.ORIGINAL);
+  for (const path of [asar, asar + files.ORIGINAL]) files.remove(path + files.UNFINISHED);
+}
+
 function openArchive(root: string): Archive {
   try {
     return new Archive(join(root, ASAR));
@@ -36,13 +55,13 @@ export class PackagedApp implements App {
   constructor(root: string) {
     this.root = root;
     this.#asar = join(root, ASAR);
-    this.#kept = `${this.#asar}.pqwrap-original`;
+    this.#kept = this.#asar + files.ORIGINAL;
     this.#unpacked = `${this.#asar}.unpacked`;
     this.#archive = openArchive(root);
     const { name, version } = identify(root, files.parseObject(this.#archive.read('package.json')));
     this.version = version;
     this.command = [join(root, name)];
-    this.folders = [dirname(this.#asar), join(this.#unpacked, MODULE)];
+    this.folders = packagedFolders(root);
   }
 
   read(path: string): Buffer | undefined {
@@ -104,13 +123,7 @@ export class PackagedApp implements App {
   }
 
   tidy(inUse: string | undefined): void {
-    const module = join(this.#unpacked, MODULE);
-    for (const name of files.list(module)) {
-      if (LAYER_FOLDER.test(name) && name !== inUse) files.remove(join(module, name));
-    }
-    // After an upgrade the kept archive is an older Signal, which must never come back.
-    if (inUse === undefined) files.remove(this.#kept);
-    for (const path of [this.#asar, this.#kept]) files.remove(path + files.UNFINISHED);
+    tidyPackaged(this.root, inUse);
   }
 
   /** Addons are linked, not copied, since the temporary folder may forbid running code. */
