@@ -40,7 +40,7 @@ lint() {
   check rooms scripts/check-rooms.sh
   check clang-format with_files "$native" "$clang_bin/clang-format" --dry-run --Werror
   check prettier prettier --log-level warn --check .
-  check shellcheck with_files 'run .ci/run *.sh *.bash' "$clang_bin/shellcheck"
+  check shellcheck with_files 'run .ci/run *.sh *.bash scripts/deb/[pu]*' "$clang_bin/shellcheck"
   check 'tsc (source)' tsc --strict
   check 'tsc (tests)' tsc --strict --project tests
   check eslint eslint --max-warnings 0

@@ -1,18 +1,26 @@
 # shellcheck shell=bash
 # Installs and packages. Nothing made here needs the checkout or its toolchain afterwards.
 
+# copy_recorded_licences FOLDER RECORD...: each RECORD is a package's file in conda-meta.
+copy_recorded_licences() {
+  local folder=$1 record package source
+  shift
+  for record; do
+    [[ -f $record ]] || continue
+    source=$(node -p 'require(process.argv[1]).extracted_package_dir' "$record")/info/licenses
+    [[ -d $source ]] || continue
+    package=${record##*/}
+    mkdir -p "$folder"
+    cp -RT "$source" "$folder/${package%-*-*}"
+  done
+}
+
 # Copies the licences of the libraries inside our binaries to FOLDER, where conda has them.
 copy_licences() {
-  local prefix package record source
+  local prefix package
   prefix=$(environment_path env)
   for package in openssl libutf8proc cli11 nlohmann_json; do
-    for record in "$prefix/conda-meta/$package"-[0-9]*.json; do
-      [[ -f $record ]] || continue
-      source=$(node -p 'require(process.argv[1]).extracted_package_dir' "$record")/info/licenses
-      [[ -d $source ]] || continue
-      mkdir -p "$1"
-      cp -RT "$source" "$1/$package"
-    done
+    copy_recorded_licences "$1" "$prefix/conda-meta/$package"-[0-9]*.json
   done
 }
 
@@ -34,14 +42,19 @@ copy_node_dependencies() {
     xargs -r -d '\n' cp -R --parents -t "$1"
 }
 
+# The Node package in FOLDER, ready to run as pqwrap-signal.
+stage_installer() {
+  rm -rf "$1"
+  stage_node_package "$1"
+  copy_node_dependencies "$1"
+  chmod +x "$1/node/dist/desktop/cli.js"
+}
+
 install_into() {
-  local prefix=$1 package=$1/lib/pqwrap/node
+  local prefix=$1
   quietly cmake --install build --prefix "$prefix" --strip
   copy_licences "$prefix/share/doc/pqwrap/licenses"
-  rm -rf "$package"
-  stage_node_package "$package"
-  copy_node_dependencies "$package"
-  chmod +x "$package/node/dist/desktop/cli.js"
+  stage_installer "$prefix/lib/pqwrap/node"
   ln -sfn ../lib/pqwrap/node/node/dist/desktop/cli.js "$prefix/bin/pqwrap-signal"
 }
 
@@ -65,17 +78,25 @@ install_product() {
   [[ :${PQWRAP_USER_PATH:?}: == *":$prefix/bin:"* ]] ||
     say "that folder is not on your PATH; add it with: export PATH=$(printf %q "$prefix/bin"):\$PATH"
   PATH=$PQWRAP_USER_PATH have node || say 'pqwrap-signal needs Node 20.19 or newer on your PATH'
+  # Signal holds a copy of its own, which may be too old for a home that this pqwrap has opened.
+  "$prefix/bin/pqwrap-signal" status --json 2>&1 >/dev/null | grep -A 1 -E 'older|too old' >&2 || true
 }
 
 make_packages() {
-  local name stage=build/package/stage
-  name=pqwrap-$(node -p 'require("./package.json").version')-linux-$(uname -m)
+  local version name stage=build/package/stage
+  version=$(node -p 'require("./package.json").version')
+  name=pqwrap-$version-linux-$(uname -m)
   rm -rf build/package
   quietly cmake --install build --prefix "$PWD/$stage/$name" --component command --strip
   copy_licences "$stage/$name/share/doc/pqwrap/licenses"
   tar -czf "build/package/$name.tar.gz" -C "$stage" --sort=name --owner=0 --group=0 "$name"
   stage_node_package "$stage/npm"
   (cd "$stage/npm" && quietly npm pack --pack-destination ../..)
+  if have dpkg-deb; then
+    make_deb "$stage/deb" "$version" build/package
+  else
+    say 'made no .deb, since dpkg-deb is missing'
+  fi
   rm -rf "$stage"
 }
 
