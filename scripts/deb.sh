@@ -27,8 +27,8 @@ stage_runtime() {
     LC_ALL=C sed "s|$prefix|$nowhere|g" "$prefix/$path" >"$1/$path"
   done
   chmod +x "$1/bin/node"
-  mapfile -t packages < <(printf '"%s"\n' bin/node "${libraries[@]}" |
-    grep -lF --file=- -- "$prefix"/conda-meta/*.json)
+  mapfile -t packages < <(grep -lF -e "$(printf '"%s"\n' bin/node "${libraries[@]}")" \
+    "$prefix"/conda-meta/*.json)
   copy_recorded_licences "$2" "${packages[@]}"
   # GCC's runtime libraries keep theirs in the environment.
   cp -RT "$prefix/share/licenses/libstdc++" "$2/libstdc++"
