@@ -164,3 +164,12 @@ test('a second command is refused while one is at work', () => {
   assert.match(outcome.stderr, /another pqwrap-signal is changing/);
   assert.equal(outcome.status, 0);
 });
+
+test('an app that is upgraded while install waits is left as the upgrade made it', async () => {
+  const [app, person] = [await makePackagedApp(), new Person()];
+  const newer = await pack(makeCheckout({ version: '8.28.0' }));
+  Object.assign(person.env, { APP: app, NEWER: newer });
+  const upgrade = 'cp "$NEWER/resources/app.asar" "$APP/resources/"; echo secret';
+  assertFails(person.run('install', app, '--passphrase-command', upgrade), 3, /upgraded during/);
+  assert.deepEqual(Object.keys(snapshot(app)), Object.keys(snapshot(newer)));
+});

@@ -161,7 +161,9 @@ describe('the Debian package', { skip: !canIsolate && 'needs dpkg, root and name
     }
 
     test('the next Signal that can take the layer starts again', () => {
-      must(system.dpkg('-i', newer.deb));
+      // In the steps that apt takes.
+      must(system.dpkg('--no-triggers', '--unpack', newer.deb));
+      must(system.dpkg('--configure', '--pending'));
       assert.equal(must(system.asUser(launcherOf(system), 'up')), '<up>');
       assert.ok(!fs.existsSync(system.path(`${SIGNAL}.pqwrap-original`)));
     });

@@ -48,7 +48,12 @@ export async function install(named: string, choices: Choices, user?: User): Pro
   // New settings for a layer that is in place need no right to change the app. Any other layer
   // must be replaceable before the home is opened, which may migrate it beyond that layer's reach.
   if (!hasOurCode(app)) checkWritable(app.folders);
-  putLayer(app, await enrolUser(app, choices, user), original);
+  const wiring = await enrolUser(app, choices, user);
+  // A question may have waited for hours, and a package manager does not heed the lock.
+  if (checkOriginal(locate(root)) !== original) {
+    throw new Failure(Status.io, `${root} was upgraded during the install`, 'run this again');
+  }
+  putLayer(app, wiring, original);
   return app;
 }
 
