@@ -19,11 +19,16 @@ class Armor final : public Target {
       all.push_back(seed({any_text, 2, 1, 30}, bytes_of(text)));
     }
     all.push_back({damage, 1, 255, long_one, 0});
+    std::string parts = card.substr(0, 60) + "\n" + card;
+    for (const std::string& part : must(armor_in_parts(short_.object, 200))) parts += part;
+    all.push_back(seed({any_text, 0}, bytes_of(parts)));
+    all.push_back(seed({in_parts, 0, 40, 3, 2, 0, 1, 0x84}, testing::pattern(300)));
+    all.push_back(seed({foreign, 0, 70}, bytes_of("\n[9:41] Noor: ")));
     return all;
   }
 
  private:
-  enum Mode : std::uint8_t { any_text, round_trip, damage, modes };
+  enum Mode : std::uint8_t { any_text, round_trip, damage, in_parts, foreign, modes };
   static constexpr std::uint8_t long_one = 0xa5;
 
   void test(Input& input) override {
@@ -32,11 +37,14 @@ class Armor final : public Target {
     if (mode == any_text) read_any(input.rest(), sizes);
     if (mode == round_trip) write_and_read(input, sizes);
     if (mode == damage) read_damaged(input, sizes);
+    if (mode == in_parts) split_and_read(input, sizes);
+    if (mode == foreign) read_interrupted(input, sizes);
   }
 
   // Checks that it makes no difference how the text is cut.
-  static std::vector<Result<Bytes>> read(ByteView text, ByteView sizes) {
-    std::vector<Result<Bytes>> whole = dearmor(text_of(text));
+  static std::vector<Result<Bytes>> read(ByteView text, ByteView sizes,
+                                         Repeats repeats = Repeats::keep) {
+    std::vector<Result<Bytes>> whole = dearmor(text_of(text), repeats);
     std::size_t count = 0;
     Bytes object;
     const auto take = [&](const std::vector<Result<Dearmorer::Piece>>& pieces) {
@@ -51,7 +59,7 @@ class Armor final : public Target {
         object.clear();
       }
     };
-    Dearmorer dearmorer;
+    Dearmorer dearmorer(repeats);
     for (const ByteView piece : cut(text, sizes)) take(dearmorer.update(text_of(piece)));
     take(dearmorer.finish());
     check(count == whole.size() && object.empty(), "every object ends");
@@ -59,10 +67,16 @@ class Armor final : public Target {
   }
 
   static void read_any(ByteView text, ByteView sizes) {
-    for (const Result<Bytes>& object : read(text, sizes)) {
+    const auto all = read(text, sizes);
+    for (const Result<Bytes>& object : all) {
       check(!object || (!object->empty() && object->size() < text.size()),
             "an object is shorter than its text, and not empty");
     }
+    const auto distinct = read(text, sizes, Repeats::skip);
+    const auto is_whole = [](const Result<Bytes>& object) { return object.has_value(); };
+    check(distinct.size() <= all.size() && distinct.empty() == all.empty() &&
+              std::ranges::any_of(distinct, is_whole) == std::ranges::any_of(all, is_whole),
+          "skipping repeats leaves one copy");
   }
 
   static Bytes write_in_pieces(ByteView object, ByteView sizes) {
@@ -101,6 +115,22 @@ class Armor final : public Target {
     check(found.size() == 1 && found[0] && same(*found[0], object), "armor survives punctuation");
   }
 
+  static void split_and_read(Input& input, ByteView sizes) {
+    const std::size_t limit = smallest_part_size + input.byte();
+    const ByteView swaps = input.chunk();
+    const ByteView object = input.rest();
+    Result<std::vector<std::string>> parts = armor_in_parts(object, limit);
+    if (!parts) return;
+    for (const std::uint8_t other : swaps) parts->front().swap(parts->at(other % parts->size()));
+    std::string text = parts->back();
+    for (const std::string& part : *parts) {
+      check(part.size() <= limit, "a part fits");
+      text += part;
+    }
+    const auto found = read(bytes_of(text), sizes, Repeats::skip);
+    check(found.size() == 1 && found[0] && same(*found[0], object), "parts join in any order");
+  }
+
   struct Sample {
     explicit Sample(std::size_t size)
         : object(seed({0x85}, testing::pattern(size))), text(must(armor(object))) {}
@@ -118,6 +148,21 @@ class Armor final : public Target {
             "damage gives the object or an error");
     }
     check(!same(text, bytes_of(sample.text)) || (found.size() == 1 && found[0]), "armor reads");
+  }
+
+  // Any text at all, again and again inside the armor, which sets the repair to work.
+  void read_interrupted(Input& input, ByteView sizes) const {
+    const std::size_t period = 20 + input.byte();
+    const ByteView filler = input.rest();
+    if (filler.size() > 200) return;
+    std::string text;
+    for (std::size_t at = 0; at < short_.text.size(); at += period) {
+      text.append(short_.text, at, period).append(text_of(filler));
+    }
+    for (const Result<Bytes>& object : read(bytes_of(text), sizes)) {
+      check(!object || object->size() != short_.object.size() || same(*object, short_.object),
+            "a repair gives the object or an error");
+    }
   }
 
   Sample short_{300};

@@ -101,6 +101,14 @@ void DigitEncoder::finish(std::string& digits) {
   encode_group(big_endian(check_.value()), digits);
 }
 
+std::string body_of(ByteView object) {
+  DigitEncoder encoder;
+  std::string digits;
+  encoder.update(object, digits);
+  encoder.finish(digits);
+  return digits;
+}
+
 Bytes DigitDecoder::update(std::string_view digits) {
   Bytes bytes;
   bytes.reserve(((digits.size() / armor_group_digits) + 1) * armor_group_bytes);

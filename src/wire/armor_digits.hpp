@@ -18,6 +18,10 @@ inline constexpr std::size_t armor_line_digits = 6 * armor_group_digits;
 
 [[nodiscard]] constexpr bool is_capital(char symbol) { return symbol >= 'A' && symbol <= 'Z'; }
 [[nodiscard]] bool is_armor_digit(char symbol);
+// Eight bytes do not fill eleven digits, so only 22 of the 62 can come first in a group.
+[[nodiscard]] constexpr bool can_start_group(char digit) {
+  return (digit >= '0' && digit <= '9') || (digit >= 'a' && digit <= 'l');
+}
 
 // An object's size and CRC-32, which name accidents. They are no defence against forgery.
 class ArmorCheck {
@@ -41,6 +45,9 @@ class DigitEncoder {
   Bytes pending_;
   ArmorCheck check_;
 };
+
+// All the digits of an object that is held whole, with its check.
+[[nodiscard]] std::string body_of(ByteView object);
 
 // Takes armor digits only.
 class DigitDecoder {

@@ -2,43 +2,13 @@
 
 #include <functional>
 #include <map>
-#include <random>
 
-#include "support/expect.hpp"
+#include "wire/armor_samples.hpp"
 
 namespace pqwrap {
 namespace {
 
-using testing::must;
-using testing::outcome;
-
-constexpr std::uint8_t card = 0x81;
-constexpr std::uint8_t sealed = 0x82;
-constexpr std::uint8_t backup = 0x86;
-
-Bytes object_of(std::size_t size, std::uint8_t type = sealed) {
-  std::mt19937 random(static_cast<std::uint32_t>(size));
-  Bytes object(size);
-  for (std::uint8_t& byte : object) byte = static_cast<std::uint8_t>(random());
-  object[0] = type;
-  return object;
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos;
-       at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
-}
-
-std::string with_every(std::size_t period, std::string_view filler, std::string_view text) {
-  std::string result;
-  for (std::size_t at = 0; at < text.size(); at += period) {
-    result.append(text.substr(at, period)).append(filler);
-  }
-  return result;
-}
+using namespace testing;
 
 // Each '@' becomes U+3041, both of whose bytes are armor digits.
 std::string utf16(std::string_view text, bool big_endian) {
@@ -49,19 +19,6 @@ std::string utf16(std::string_view text, bool big_endian) {
     wide += big_endian ? std::string{high, low} : std::string{low, high};
   }
   return wide;
-}
-
-// The outcome of every object in `text`, apart by spaces.
-std::string outcomes(std::string_view text) {
-  std::string all;
-  for (const auto& object : dearmor(text)) all.append(all.empty() ? "" : " ") += outcome(object);
-  return all;
-}
-
-Bytes only_object(std::string_view text) {
-  auto objects = dearmor(text);
-  if (objects.size() != 1) throw std::runtime_error("not one object: " + outcomes(text));
-  return must(std::move(objects[0]));
 }
 
 const std::map<std::string, std::function<std::string(const std::string&)>>& trips() {
@@ -144,13 +101,15 @@ TEST(Armor, NamesAMissingMiddle) {
   EXPECT_EQ(outcomes(must(armor(object_of(900))).erase(100, 67)), "truncated");
 }
 
-TEST(Armor, RefusesAnyChangedAddedOrLostDigit) {
+TEST(Armor, GivesNoOtherObjectForAChangedAddedOrLostDigit) {
   const std::string text = must(armor(object_of(61)));
   for (std::size_t at = text.find('\n') + 1; at < text.find("\nEND"); ++at) {
     if (text[at] == '\n') continue;
     for (const char digit : {'0', 'm', 'Z'}) {
       EXPECT_EQ(outcomes(std::string(text).replace(at, 1, 1, digit)) == "ok", text[at] == digit);
-      EXPECT_NE(outcomes(std::string(text).insert(at, 1, digit)), "ok");
+      // One that clings to the end of a line is taken out.
+      const auto added = dearmor(std::string(text).insert(at, 1, digit));
+      EXPECT_TRUE(!added.at(0) || *added.at(0) == object_of(61));
     }
     EXPECT_NE(outcomes(std::string(text).erase(at, 1)), "ok");
   }
