@@ -1,6 +1,6 @@
 #include "cards.hpp"
 
-#include "io/input.hpp"
+#include "io/objects.hpp"
 #include "json.hpp"
 #include "pqwrap/armor.hpp"
 #include "pqwrap/message.hpp"
@@ -15,15 +15,14 @@ constexpr std::size_t longest_text = std::size_t{16} * 1024 * 1024;
 std::vector<Result<Bytes>> read_objects(const std::optional<std::string>& source,
                                         const Console& console) {
   if (source && !status_of(*source)) {
-    if (auto objects = dearmor(*source); !objects.empty()) return objects;
+    if (auto objects = dearmor(*source, Repeats::skip); !objects.empty()) return objects;
   }
   Input input(source, console, "the card");
   const std::string text = input.read_all(longest_text);
   if (is_binary(bytes_of(text))) return {Bytes(text.begin(), text.end())};
-  auto objects = dearmor(text);
+  auto objects = dearmor(text, Repeats::skip);
   if (!objects.empty()) return objects;
-  throw Failure(Errc::malformed, concat(input.file().name(), " holds no pqwrap card"),
-                "copy all of it, from the BEGIN line to the END line");
+  throw holds_none(input, bytes_of(text), "card");
 }
 
 Result<Card> as_card(const Bytes& object) {
@@ -39,6 +38,10 @@ Result<Card> as_card(const Bytes& object) {
 }
 
 }  // namespace
+
+Bytes own_card(Device& device, std::optional<std::chrono::days> life) {
+  return must(std::move(dearmor(must(device.card(life))).at(0)));
+}
 
 Card read_card(const std::optional<std::string>& source, const Console& console,
                const std::optional<Identity>& self) {

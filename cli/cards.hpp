@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/console.hpp"
-#include "pqwrap/types.hpp"
+#include "pqwrap/device.hpp"
 
 namespace pqwrap::cli {
 
@@ -10,6 +10,9 @@ struct Card {
   Identity identity;
   Time expires;
 };
+
+// Our own, in binary.
+[[nodiscard]] Bytes own_card(Device& device, std::optional<std::chrono::days> life = {});
 
 // The one person's card in a file, in standard input, or in `source` itself. A pasted chat may hold
 // messages too, and the card of `self`.

@@ -28,15 +28,14 @@ Device load_device(const Arguments& arguments) {
   const bool given = !arguments.has(option::names) && (arguments.has(option::passphrase_file) ||
                                                        arguments.has(option::passphrase_command));
   if (device ? given : device.error().code == Errc::passphrase_required) {
-    const Passphrase passphrase = PassphraseSource::of_home(arguments).existing();
-    device = Device::load({.home = home, .passphrase = passphrase.expose()});
-    if (passphrase.expose().contains("BEGIN PQWRAP")) {
-      device = hinted(std::move(device), Errc::wrong_passphrase,
-                      "give the passphrase first, and paste when you are asked to");
-    } else if (passphrase.expose().starts_with(' ') || passphrase.expose().ends_with(' ')) {
-      device = hinted(std::move(device), Errc::wrong_passphrase,
-                      "it starts or ends with a space, which counts as part of it");
-    }
+    PassphraseSource::of_home(arguments).existing([&](std::string_view passphrase) {
+      Result<Device> unlocked = Device::load({.home = home, .passphrase = passphrase});
+      if (passphrase.starts_with(' ') || passphrase.ends_with(' ')) {
+        unlocked = hinted(std::move(unlocked), Errc::wrong_passphrase,
+                          "it starts or ends with a space, which counts as part of it");
+      }
+      device = must(std::move(unlocked));
+    });
   }
   if (!device && device.error().code == Errc::no_home) {
     throw Failure(Errc::no_home, concat("there is no identity in ", shell_word(home.string())),

@@ -95,11 +95,12 @@ std::string error(const Error& error) { return line({{"error", of(error)}}); }
 
 std::string skipped(const Error& reason) { return line({{"skipped", of(reason)}}); }
 
-std::string opened(const Origin& origin, std::uint64_t size) {
+std::string opened(const Origin& origin, std::uint64_t size, bool key_kept) {
   return line({{"sender", of(origin.sender)},
                {"trust", to_string(origin.trust)},
                {"device", of(origin.device)},
-               {"size", size}});
+               {"size", size},
+               {"key_kept", key_kept}});
 }
 
 std::string inspection(const Inspection& inspection) {

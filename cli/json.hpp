@@ -8,7 +8,7 @@ namespace pqwrap::cli::json {
 
 [[nodiscard]] std::string error(const Error& error);
 [[nodiscard]] std::string skipped(const Error& reason);
-[[nodiscard]] std::string opened(const Origin& origin, std::uint64_t size);
+[[nodiscard]] std::string opened(const Origin& origin, std::uint64_t size, bool key_kept);
 [[nodiscard]] std::string inspection(const Inspection& inspection);
 
 [[nodiscard]] std::string home(const Identity& identity, const std::filesystem::path& home);

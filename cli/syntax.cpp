@@ -11,12 +11,12 @@ namespace {
 std::vector<Command> message_commands() {
   return {
       {.name = "wrap",
-       .synopsis = "-r NAME... [-a] [-o FILE] [IN]",
+       .synopsis = "-r NAME... [-a] [--split CHARACTERS] [-o FILE] [IN]",
        .summary = "encrypt through the session; opens once",
        .description = "The recipient learns who sent it. Once a message has gone each way, keys "
                       "that are stolen later do not open it. A terminal gets text even without -a.",
        .operands = {operand::input},
-       .options = {option::recipient, option::armor, option::output, option::force},
+       .options = {option::recipient, option::armor, option::split, option::output, option::force},
        .examples = {"echo 'See you at noon' | pqwrap wrap -r bob -a",
                     "pqwrap wrap -r bob -o photo.pqw photo.jpg"}},
       {.name = "seal",
@@ -25,19 +25,21 @@ std::vector<Command> message_commands() {
        .description = "A sealed message has no sender and no forward secrecy: anyone can make one, "
                       "and the recipient's identity key opens it for ever. -R needs no home.",
        .operands = {operand::input},
-       .options = {option::recipient, option::card, option::armor, option::output, option::force},
+       .options = {option::recipient, option::card, option::armor, option::split, option::output,
+                   option::force},
        .examples = {"pqwrap seal -r bob -o archive.pqw photo.jpg",
                     "echo 'A tip' | pqwrap seal -R bob.card -a"}},
       {.name = "open",
-       .synopsis = "[--from NAME] [--verified] [-o FILE] [IN]",
+       .synopsis = "[--from NAME] [--verified] [--keep] [-o FILE] [IN]",
        .summary = "decrypt messages, and say who sent them",
        .description =
            "Takes a binary message, or text with any number of messages in it. A wrapped "
            "message's key is deleted only after its plaintext is written. If the sender "
            "is not as --from or --verified demands, nothing is written or deleted.",
        .operands = {operand::input},
-       .options = {option::from, option::verified, option::output, option::force},
-       .examples = {"pqwrap open chat.txt", "pqwrap open --from bob -o map.jpg map.pqw"}},
+       .options = {option::from, option::verified, option::keep, option::output, option::force},
+       .examples = {"pqwrap open chat.txt", "pqwrap open --from bob -o map.jpg map.pqw",
+                    "pqwrap open --keep note.pqw"}},
       {.name = "inspect",
        .synopsis = "[IN]",
        .summary = "show the kind, KEM and sizes of a message or card",
@@ -57,11 +59,12 @@ std::vector<Command> first_commands() {
        .options = {option::name, option::kem, option::no_passphrase},
        .examples = {"pqwrap init --name Alice"}},
       {.name = "card",
-       .synopsis = "[--days DAYS] [-o FILE]",
+       .synopsis = "[--days DAYS] [--split CHARACTERS] [-o FILE]",
        .summary = "show your card, for others to add",
        .description = "A card holds your name and public keys. It is no secret.",
-       .options = {option::days, option::output, option::force},
-       .examples = {"pqwrap card -o alice.card", "pqwrap card --days 365"}},
+       .options = {option::days, option::split, option::output, option::force},
+       .examples = {"pqwrap card -o alice.card", "pqwrap card --days 365",
+                    "pqwrap card --split 2000"}},
       {.name = "add",
        .synopsis = "[--another-device] NAME [CARD]",
        .summary = "pin a contact's card",
@@ -158,8 +161,9 @@ std::vector<Command> home_commands() {
       {.name = "restore",
        .synopsis = "[--replace] [--no-passphrase] [IN]",
        .summary = "make a home from a backup",
-       .description = "The new home gets its passphrase as in init. Stop using the old home: two "
-                      "devices cannot share one identity.",
+       .description =
+           "The new home gets its passphrase as in init. The old computer stops receiving, since "
+           "two devices cannot share one identity. To use both, see link.",
        .operands = {operand::input},
        .options = {option::backup_passphrase_file, option::backup_passphrase_command,
                    option::no_passphrase, option::replace},

@@ -60,10 +60,12 @@ inline constexpr Parameter
     output{"--output", "-o", "FILE", "write to FILE, not to standard output", Offer::file},
     force{"--force", "", "", "replace FILE if it exists"},
     armor{"--armor", "-a", "", "write text, for pasting"},
+    split{"--split", "", "CHARACTERS", "write text in parts of at most this length"},
     recipient{"--recipient", "-r", "NAME", "a contact to send to; may be repeated", Offer::contact, true},
     card{"--card", "-R", "CARD", "a card's file, in place of contacts; may be repeated", Offer::file, true},
     from{"--from", "", "NAME", "insist on this contact, confirmed", Offer::contact},
     verified{"--verified", "", "", "insist on a verified sender"},
+    keep{"--keep", "", "", "keep the key, so that the message opens again"},
 
     name{"--name", "", "NAME", "what others see on your card; it cannot change"},
     kem{"--kem", "", "KEM", "ml-kem-768 (the default), ml-kem-1024 or x-wing", Offer::kem},

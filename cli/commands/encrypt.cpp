@@ -9,6 +9,7 @@
 #include "io/output.hpp"
 #include "notices.hpp"
 #include "pqwrap/pqwrap.hpp"
+#include "splitter.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -26,16 +27,20 @@ struct Scheme {
 class Encryption {
  public:
   Encryption(const Arguments& arguments, const Console& console)
-      : input_(arguments.value(operand::input), console),
+      : splitter_(arguments),
+        input_(arguments.value(operand::input), console),
         output_(arguments),
-        asked_for_text_(arguments.has(option::armor)) {
+        asked_for_text_(arguments.has(option::armor) || splitter_.is_asked_for()) {
     // As with --passphrase-file /dev/stdin, which could send the passphrase as the message.
-    const auto secret = arguments.value(option::passphrase_file).and_then(status_of);
+    const auto secret =
+        arguments.value(option::passphrase_file).and_then([](const std::string& path) {
+          return status_of(path == "-" ? "/dev/stdin" : path);
+        });
     if (same_file(secret, input_.file().status()) && !S_ISCHR(secret->st_mode)) {
       arguments.reject("the passphrase and the message cannot come from one file");
     }
     output_.prepare();
-    if (asked_for_text_ || output_.is_terminal()) armorer_.emplace();
+    if (!splitter_.is_asked_for() && (asked_for_text_ || output_.is_terminal())) armorer_.emplace();
   }
 
   void run(const Scheme& scheme) {
@@ -54,6 +59,7 @@ class Encryption {
     }
     if (armorer_) must(armorer_->finish(text_));
     output_.write(text_);
+    if (splitter_.is_asked_for()) output_.write(bytes_of(as_one_text(splitter_.split(unsplit_))));
     output_.finish();
   }
 
@@ -70,24 +76,53 @@ class Encryption {
   }
 
   void write(ByteView message) {
+    if (splitter_.is_asked_for()) {
+      unsplit_.insert(unsplit_.end(), message.begin(), message.end());
+      if (unsplit_.size() <= max_split_size) return;
+      throw Failure(Errc::too_large, "the message is too long to go in parts", "send it as a file");
+    }
     if (armorer_) must(armorer_->update(message, text_));
     output_.write(armorer_ ? text_ : message);
     text_.clear();
   }
 
+  Splitter splitter_;
   Input input_;
   Output output_;
   bool asked_for_text_;
   std::optional<Armorer> armorer_;
   Bytes text_;
+  Bytes unsplit_;  // Each part names the whole, so none can be written before the end.
 };
+
+// For one who gave a card's file after -r, in place of a name.
+Failure with_card_advice(const Failure& failure, const std::string& name) {
+  Error error = failure.error();
+  const auto file = status_of(name);
+  if (file && S_ISREG(file->st_mode) &&
+      (error.code == Errc::no_home || error.code == Errc::unknown_contact)) {
+    error.hint = concat("a card's file goes after -R, as in: pqwrap seal -R ", shell_word(name),
+                        "; to wrap for it, first run: pqwrap add NAME ", shell_word(name));
+  }
+  return Failure(std::move(error));
+}
+
+Device load_sender(const Arguments& arguments) try {
+  return load_device(arguments);
+} catch (const Failure& failure) {
+  throw with_card_advice(failure, arguments.required(option::recipient));
+}
 
 // Looked up before the message is typed.
 std::vector<Contact> recipients(const Arguments& arguments, const Device& device,
                                 const Console& console) {
   std::vector<Contact> contacts;
   for (const std::string& name : arguments.values(option::recipient)) {
-    contacts.push_back(contact_named(device, name));
+    try {
+      contacts.push_back(contact_named(device, name));
+    } catch (const Failure& failure) {
+      throw with_card_advice(failure, name);
+    }
   }
   mention_waiting_keys(device, contacts, console);
   return contacts;
@@ -122,7 +157,7 @@ void seal_for_cards(const Arguments& arguments, const Console& console) {
 
 void seal_for_contacts(const Arguments& arguments, const Console& console) {
   Encryption encryption(arguments, console);
-  Device device = load_device(arguments);
+  Device device = load_sender(arguments);
   (void)recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
   encryption.run(
@@ -144,7 +179,7 @@ int run::seal(const Arguments& arguments, const Console& console) {
 int run::wrap(const Arguments& arguments, const Console& console) {
   if (!arguments.has(option::recipient)) arguments.reject("say whom it is for, with -r NAME");
   Encryption encryption(arguments, console);
-  Device device = load_device(arguments);
+  Device device = load_sender(arguments);
   const std::vector<Contact> contacts = recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
   encryption.run(

@@ -1,4 +1,5 @@
 // The commands that make, show and protect one's own identity.
+#include "cards.hpp"
 #include "commands/commands.hpp"
 #include "describe.hpp"
 #include "home.hpp"
@@ -6,6 +7,7 @@
 #include "io/output.hpp"
 #include "io/passphrase.hpp"
 #include "json.hpp"
+#include "splitter.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -37,20 +39,27 @@ void announce(const Console& console, std::string_view verb, const Device& devic
                json::home(device.identity(), home));
 }
 
+// The first byte decides, so a long file of another kind is never read.
+void expect_backup(ByteView start) {
+  const Result<Inspection> outside = inspect(start);
+  if (outside && outside->kind == Kind::backup) return;
+  if (!outside && outside.error().code == Errc::unsupported_version) throw Failure(outside.error());
+  if (!outside) throw Failure(Errc::wrong_kind, "this is not a backup");
+  throw Failure(
+      Errc::wrong_kind,
+      concat("this is a ", outside->kind == Kind::card ? "card" : "message", ", not a backup"));
+}
+
 Bytes read_backup(const Arguments& arguments, const Console& console) {
   Input input(arguments.value(operand::input), console, "the backup");
   Objects objects(input, "backup");
   Bytes backup;
   if (!objects.next()) return backup;
   for (ByteView part = must(objects.read()); !part.empty(); part = must(objects.read())) {
+    if (backup.empty()) expect_backup(part);
     backup.insert(backup.end(), part.begin(), part.end());
     if (backup.size() > largest_backup)
       throw Failure(Errc::too_large, "that is too long for a backup");
-  }
-  const Kind kind = must(inspect(backup)).kind;
-  if (kind != Kind::backup) {
-    throw Failure(Errc::wrong_kind,
-                  concat("this is a ", kind == Kind::card ? "card" : "message", ", not a backup"));
   }
   return backup;
 }
@@ -76,9 +85,11 @@ int run::init(const Arguments& arguments, const Console& console) {
 int run::card(const Arguments& arguments, const Console& /*console*/) {
   std::optional<std::chrono::days> life;
   if (const auto days = arguments.number(option::days)) life.emplace(*days);
+  const Splitter splitter(arguments);
   Output output(arguments);
   output.prepare();
-  output.write(bytes_of(must(load_device(arguments).card(life))));
+  Device device = load_device(arguments);
+  output.write(bytes_of(as_one_text(splitter.split(own_card(device, life)))));
   output.finish();
   return 0;
 }
@@ -91,7 +102,7 @@ int run::backup(const Arguments& arguments, const Console& /*console*/) {
   const Bytes backup = must(device.backup(source.choose().expose()));
   const bool as_text = arguments.has(option::armor) || output.is_terminal();
   output.write(as_text ? bytes_of(must(armor(backup))) : backup);
-  output.make_durable();
+  (void)output.make_durable();  // Nothing is given up for it.
   return 0;
 }
 
@@ -103,16 +114,19 @@ int run::restore(const Arguments& arguments, const Console& console) {
   if (!replace) refuse_existing_home(home, "to lose it and its sessions, add --replace");
 
   const Bytes backup = read_backup(arguments, console);
-  const Passphrase backup_passphrase = backup_source.existing();
-  // A person hears of a wrong one before choosing the next.
-  if (console.attended())
-    must(Device::restore(backup, {.backup_passphrase = backup_passphrase.expose()}));
+  const Passphrase backup_passphrase = backup_source.existing([&](std::string_view given) {
+    // A person hears of a wrong one before choosing the next.
+    if (console.attended()) must(Device::restore(backup, {.backup_passphrase = given}));
+  });
   const auto passphrase = home_source.choose_or_decline();
   const RestoreOptions options{.backup_passphrase = backup_passphrase.expose(),
                                .home = home,
                                .passphrase = expose(passphrase),
                                .replace = replace};
   announce(console, "restored", must(Device::restore(backup, options)), home);
+  console.hint(
+      "the old computer stops receiving once you write from this one; to use both, run init here "
+      "instead, and then: pqwrap link");
   console.tip("write to each contact first: until then, what they wrap for you will not open");
   console.tip("if you have published a card, replace it: a first message to the old one is lost");
   return 0;

@@ -16,6 +16,10 @@ Result<Inspection> inspect_next(Objects& objects) {
     const Result<ByteView> part = objects.read();
     if (!part) return std::unexpected(part.error());
     if (part->empty()) return inspect(start, size);
+    if (start.empty()) {
+      Result<Inspection> first = inspect(*part);
+      if (!first && first.error().code == Errc::unsupported_version) return first;
+    }
     if (start.size() < inspection_prefix_size)
       start.insert(start.end(), part->begin(), part->end());
     size += part->size();

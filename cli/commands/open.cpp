@@ -8,6 +8,7 @@
 #include "io/objects.hpp"
 #include "io/output.hpp"
 #include "json.hpp"
+#include "tally.hpp"
 #include "text.hpp"
 
 namespace pqwrap::cli {
@@ -52,11 +53,21 @@ std::string for_terminal(std::string_view text) {
   return shown;
 }
 
+// As after a copy in text mode. Random bytes hardly ever look so.
+bool has_only_crlf(std::string_view bytes) {
+  std::size_t at = bytes.find('\n');
+  if (at == std::string_view::npos) return false;
+  while (at != std::string_view::npos && at > 0 && bytes[at - 1] == '\r')
+    at = bytes.find('\n', at + 1);
+  return at == std::string_view::npos;
+}
+
 // Opens the messages of one input, one after another.
 class Opener {
  public:
-  Opener(Device& device, const OpenOptions& options, Output& output, const Console& console)
-      : device_(&device), options_(options), output_(&output), console_(&console) {}
+  Opener(Device& device, const OpenOptions& options, bool keep, Output& output,
+         const Console& console)
+      : device_(&device), options_(options), keep_(keep), output_(&output), console_(&console) {}
 
   // Throws if the output fails, since no later message could be written either.
   Result<> open(Objects& objects) {
@@ -66,16 +77,24 @@ class Opener {
     Result<Decryptor> decryptor = device_->open_stream(options_);
     if (!decryptor) return std::unexpected(decryptor.error());
     const Result<Origin> origin = decrypt(objects, *decryptor);
-    if (origin) {
-      return deliver(*origin, *decryptor).transform([&] { spent_ = spent_ || origin->device; });
-    }
+    if (origin) return deliver(*origin, *decryptor);
     output_->discard();
     // Damage to the armor is the cause of whatever else went wrong.
     return objects.skip().and_then(
         [&]() -> Result<> { return std::unexpected(explain(origin.error())); });
   }
 
-  [[nodiscard]] bool has_spent_a_key() const { return spent_; }
+  // Says what has become of the keys.
+  void conclude() const {
+    if (spent_) console_->tip("a wrapped message will not open again, so keep what you need");
+    if (!kept_) return;
+    if (!keep_)
+      console_->hint(
+          "the reader has not taken all the plaintext yet, so the key of what it lacks is kept");
+    console_->hint(
+        "a kept key stays until its message is opened again without --keep, or the session ends; a "
+        "first message's, until 32 days after your card expires");
+  }
 
  private:
   Result<Origin> decrypt(Objects& objects, Decryptor& decryptor) {
@@ -104,8 +123,11 @@ class Opener {
 
   Result<> deliver(const Origin& origin, Decryptor& decryptor) {
     pass_on();
+    // A sealed message has no key to give up, so its reader need not wait for the disk.
+    const bool has_key = origin.trust != Trust::anonymous;
+    bool spend = has_key && !keep_;
     const auto name_sender = [&] {
-      console_->note(sender_line(origin), json::opened(origin, size_ + plaintext_.size()),
+      console_->note(sender_line(origin), json::opened(origin, size_ + plaintext_.size(), !spend),
                      tone_of(origin.trust));
       mention_new_start(origin);
     };
@@ -113,17 +135,15 @@ class Opener {
       const std::string shown = for_terminal(text_of(plaintext_));
       name_sender();
       output_->write(bytes_of(shown));
-      return decryptor.commit();
-    }
-    // A sealed message has no key to give up, so its reader need not wait for the disk.
-    if (origin.trust == Trust::anonymous) {
-      output_->finish();
     } else {
-      output_->make_durable();
+      if (!spend) output_->finish();
+      spend = spend && output_->make_durable();
+      name_sender();
     }
+    kept_ = kept_ || (has_key && !spend);
+    if (!spend) return {};
     // The output stays even if the commit fails: a failing disk may have spent the key anyway.
-    name_sender();
-    return decryptor.commit().transform_error([](Error error) {
+    return decryptor.commit().transform([&] { spent_ = true; }).transform_error([](Error error) {
       error.message += "; the plaintext was written all the same";
       return error;
     });
@@ -144,6 +164,9 @@ class Opener {
     if (error.code == Errc::wrong_kind && outside) {
       error.hint = outside->kind == Kind::card ? "pin it with: pqwrap add NAME"
                                                : "give it to: pqwrap restore";
+    }
+    if (exit_status(error.code) == exit_status(Errc::malformed) && has_only_crlf(text_of(start_))) {
+      error.hint = "it is binary that was saved as text; ask for it again, made with -a";
     }
     if (error.code == Errc::wrong_recipient && outside) {
       if (const auto name = sealed_for(*outside)) {
@@ -170,39 +193,32 @@ class Opener {
 
   Device* device_;
   OpenOptions options_;
+  bool keep_;
   Output* output_;
   const Console* console_;
   Bytes start_;
   Bytes plaintext_;  // Not yet written.
   std::uint64_t size_ = 0;
   bool spent_ = false;
+  bool kept_ = false;
 };
 
-// What a pasted chat is expected to hold besides new messages.
-bool is_expected_in_chat(Errc code) {
-  return code == Errc::own_message || code == Errc::already_opened || code == Errc::wrong_kind;
-}
-
 int open_all(Opener& opener, Objects& objects, const Console& console) {
-  std::optional<int> failed;
-  int skipped = 0;
-  bool opened = false;
-  while (objects.next()) {
-    Result<> outcome = opener.open(objects);
-    opened = opened || outcome.has_value();
-    if (outcome) continue;
-    Error& error = outcome.error();
-    if (objects.alone() || exit_status(error.code) == exit_status(Errc::io)) throw Failure(error);
-    error.message = concat("number ", std::to_string(objects.number()), ": ", error.message);
-    if (is_expected_in_chat(error.code)) {
-      console.note(concat("skipped ", error.message), json::skipped(error));
-      skipped = std::max(skipped, exit_status(error.code));
-    } else {
-      console.error(error);
-      failed = failed.value_or(exit_status(error.code));
+  Tally tally(console);
+  try {
+    while (objects.next()) {
+      Result<> outcome = opener.open(objects);
+      if (!outcome &&
+          (objects.alone() || exit_status(outcome.error().code) == exit_status(Errc::io))) {
+        throw Failure(outcome.error());
+      }
+      tally.add(objects.number(), std::move(outcome));
     }
+  } catch (const Failure&) {
+    (void)tally.finish();
+    throw;
   }
-  return failed.value_or(opened ? 0 : skipped);
+  return tally.finish();
 }
 
 }  // namespace
@@ -217,11 +233,10 @@ int run::open(const Arguments& arguments, const Console& console) {
   if (from) (void)contact_named(device, *from);
 
   Objects objects(input, "message");
-  Opener opener(device, {.from = from, .verified = arguments.has(option::verified)}, output,
-                console);
+  Opener opener(device, {.from = from, .verified = arguments.has(option::verified)},
+                arguments.has(option::keep), output, console);
   const int status = open_all(opener, objects, console);
-  if (opener.has_spent_a_key())
-    console.tip("a wrapped message will not open again, so keep what you need");
+  opener.conclude();
   return status;
 }
 

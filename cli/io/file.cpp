@@ -1,11 +1,14 @@
 #include "io/file.hpp"
 
 #include <fcntl.h>
+#include <linux/sockios.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cctype>
+#include <charconv>
 #include <cstring>
 
 #include "text.hpp"
@@ -17,6 +20,40 @@ namespace {
 bool wait_to_retry(int descriptor, short event) {
   pollfd waited{.fd = descriptor, .events = event};
   return errno == EINTR || (errno == EAGAIN && (::poll(&waited, 1, -1) >= 0 || errno == EINTR));
+}
+
+// Linux would open the file behind such a name afresh, at its start.
+std::optional<int> descriptor_named(std::string_view path) {
+  if (path == "-" || path == "/dev/stdin") return STDIN_FILENO;
+  for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
+    if (!path.starts_with(folder)) continue;
+    int descriptor = 0;
+    const auto [end, error] = std::from_chars(path.begin() + folder.size(), path.end(), descriptor);
+    if (error == std::errc() && end == path.end()) return descriptor;
+  }
+  return std::nullopt;
+}
+
+// Zero once the reader has taken everything. A network socket knows only what has arrived, and
+// gives nothing.
+std::optional<int> backlog(const File& stream) {
+  const bool is_socket = S_ISSOCK(stream.status().st_mode);
+  int domain = AF_UNSPEC;
+  socklen_t size = sizeof domain;
+  if (is_socket) ::getsockopt(stream.descriptor(), SOL_SOCKET, SO_DOMAIN, &domain, &size);
+  if (is_socket && domain != AF_UNIX) return std::nullopt;
+
+  // Only the reader's leaving wakes this early.
+  pollfd gone{.fd = stream.descriptor()};
+  int unread = 0;
+  if (::ioctl(stream.descriptor(), is_socket ? SIOCOUTQ : FIONREAD, &unread) != 0)
+    return std::nullopt;
+  if (::poll(&gone, 1, unread > 0 ? 1 : 0) <= 0) return unread;
+  // A pipe keeps what its reader left. A socket drops it, and has an error.
+  const bool lost = is_socket ? (gone.revents & POLLERR) != 0
+                              : ::ioctl(stream.descriptor(), FIONREAD, &unread) != 0 || unread > 0;
+  if (lost) throw system_failure(concat("cannot write ", stream.name()), EPIPE);
+  return unread;
 }
 
 }  // namespace
@@ -32,6 +69,15 @@ File File::open(const std::string& path, int flags) {
   const int descriptor = ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0) throw system_failure(concat("cannot open ", name));
   return File(descriptor, std::move(name));
+}
+
+File File::open_input(const std::string& path) {
+  const std::optional<int> inherited = descriptor_named(path);
+  if (!inherited) return open(path, O_RDONLY);
+  if (*inherited == STDIN_FILENO) return File(STDIN_FILENO, "standard input");
+  const int descriptor = ::fcntl(*inherited, F_DUPFD_CLOEXEC, 0);
+  if (descriptor < 0) throw system_failure(concat("cannot open ", path));
+  return File(descriptor, path);
 }
 
 File::File(File&& other) noexcept
@@ -81,16 +127,12 @@ void File::widen_pipe() const {
 bool File::await_reader(std::chrono::milliseconds patience) const {
   using Clock = std::chrono::steady_clock;
   Clock::time_point deadline;
-  for (int before = 0, unread = 0; ::ioctl(descriptor_, FIONREAD, &unread) == 0 && unread > 0;) {
-    if (std::exchange(before, unread) != unread) deadline = Clock::now() + patience;
+  for (int before = 0;;) {
+    const std::optional<int> unread = backlog(*this);
+    if (!unread || *unread == 0) return unread.has_value();
+    if (std::exchange(before, *unread) != *unread) deadline = Clock::now() + patience;
     if (Clock::now() >= deadline) return false;
-    // Only the reader's leaving wakes this early.
-    pollfd gone{.fd = descriptor_};
-    if (::poll(&gone, 1, 1) > 0 && ::ioctl(descriptor_, FIONREAD, &unread) == 0 && unread > 0) {
-      throw system_failure(concat("cannot write ", name_), EPIPE);
-    }
   }
-  return true;
 }
 
 bool try_write(int descriptor, ByteView bytes) {

@@ -21,6 +21,9 @@ class File {
   explicit File(int descriptor = -1, std::string name = {})
       : descriptor_(descriptor), name_(std::move(name)) {}
   [[nodiscard]] static File open(const std::string& path, int flags);
+  // "-" is standard input. That, /dev/stdin and /dev/fd/N go on from where their last reader
+  // stopped.
+  [[nodiscard]] static File open_input(const std::string& path);
 
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
@@ -39,8 +42,9 @@ class File {
   void sync() const;
   // Lets a pipe take large blocks, where the system allows it.
   void widen_pipe() const;
-  // Waits until a pipe has been read empty, and fails if its reader leaves first. False if the
-  // reader has taken nothing for as long as `patience`.
+  // Waits until the reader of a pipe or socket has taken all that was written, and fails if it
+  // leaves first. False if it has taken nothing for as long as `patience`, or if there is no
+  // telling.
   [[nodiscard]] bool await_reader(std::chrono::milliseconds patience) const;
 
  private:

@@ -1,8 +1,5 @@
 #include "io/input.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "io/process.hpp"
 #include "io/terminal.hpp"
 #include "text.hpp"
@@ -18,11 +15,15 @@ std::string mebibytes(std::uint64_t bytes) { return std::to_string(bytes >> 20U)
 
 Input::Input(const std::optional<std::string>& path, const Console& console,
              std::string_view pasted)
-    : file_(path && *path != "-" ? File::open(*path, O_RDONLY)
-                                 : File(STDIN_FILENO, "standard input")),
+    : file_(File::open_input(path.value_or("-"))),
       console_(&console),
       pasted_(pasted),
-      block_(std::make_unique_for_overwrite<std::array<std::uint8_t, block_size>>()) {}
+      block_(std::make_unique_for_overwrite<std::array<std::uint8_t, block_size>>()) {
+  if (!pasted.empty() || !S_ISDIR(file_.status().st_mode)) return;
+  throw Failure(Errc::io, concat("cannot read ", file_.name(), ": is a directory"),
+                concat("pack it on the way: tar -cf - ", path ? shell_word(*path) : "FOLDER",
+                       " | pqwrap wrap -r NAME -o FILE"));
+}
 
 Input::~Input() { show_passing_line(""); }
 

@@ -1,8 +1,19 @@
 #include "io/objects.hpp"
 
+#include <algorithm>
+
 #include "text.hpp"
 
 namespace pqwrap::cli {
+
+Failure holds_none(const Input& input, ByteView start, std::string_view wanted) {
+  // Whatever an editor or a shell does to the other bytes of a binary message, these stay.
+  const bool was_binary =
+      std::ranges::any_of(start, [](std::uint8_t byte) { return byte > 0 && byte < '\a'; });
+  return {Errc::malformed, concat(input.file().name(), " holds no pqwrap ", wanted),
+          was_binary ? "if it is binary that was saved as text, ask for it again, made with -a"
+                     : "copy the text as it is shown, from the BEGIN line to the END line"};
+}
 
 Objects::Objects(Input& input, std::string_view wanted) : input_(&input) {
   const ByteView start = input.read();
@@ -11,12 +22,10 @@ Objects::Objects(Input& input, std::string_view wanted) : input_(&input) {
     unread_ = start;
     return;
   }
-  enqueue(dearmorer_.emplace().update(text_of(start)));
+  enqueue(dearmorer_.emplace(Repeats::skip).update(text_of(start)));
+  const Failure none = holds_none(input, start, wanted);  // The next read replaces `start`.
   if (start.size() < Input::block_size) enqueue(dearmorer_->finish());
-  if (!await_piece()) {
-    throw Failure(Errc::malformed, concat(input.file().name(), " holds no pqwrap ", wanted),
-                  "copy all of it, from the BEGIN line to the END line");
-  }
+  if (!await_piece()) throw Failure(none);
   several_ = pieces_.size() > 1 && (!pieces_.front() || pieces_.front()->last);
 }
 

@@ -7,7 +7,12 @@
 
 namespace pqwrap::cli {
 
+// Says that `input`, which begins with `start`, holds no `wanted`, and what may have happened to
+// it.
+[[nodiscard]] Failure holds_none(const Input& input, ByteView start, std::string_view wanted);
+
 // The objects in an input, in constant memory: one if it is binary, and any number if it is text.
+// One that a text repeats comes once.
 class Objects {
  public:
   // `wanted`, as in "message", is for the error that there is none.

@@ -63,15 +63,16 @@ void Output::finish() {
   if (file_) file_->settle();
 }
 
-void Output::make_durable() {
+bool Output::make_durable() {
+  using namespace std::chrono_literals;
   finish();
-  if (!stream_.is_open()) return;
+  if (!stream_.is_open()) return true;
   stream_.sync();
+  const mode_t mode = stream_.status().st_mode;
+  if (!S_ISFIFO(mode) && !S_ISSOCK(mode)) return true;
   // A reader may be waiting for us to end, so we cannot wait for it for ever.
-  constexpr std::chrono::seconds patience{2};
-  if (S_ISFIFO(stream_.status().st_mode) && !reader_is_idle_) {
-    reader_is_idle_ = !stream_.await_reader(patience);
-  }
+  reader_is_idle_ = !stream_.await_reader(reader_is_idle_ ? 0s : 2s);
+  return !reader_is_idle_;
 }
 
 void Output::discard() {

@@ -18,8 +18,9 @@ class Output {
   void write(ByteView bytes);
   // Puts a new file in its place, durably.
   void finish();
-  // Like finish(), and also waits for the disk if standard output is a file, or a pipe's reader.
-  void make_durable();
+  // Like finish(), and also waits for the disk if standard output is a file, or for the reader of a
+  // pipe or socket. False if that reader is not known to have taken everything.
+  [[nodiscard]] bool make_durable();
   // Takes back what is not finished, where that can be done.
   void discard();
 

@@ -17,6 +17,8 @@
 namespace pqwrap::cli {
 namespace {
 
+constexpr int most_tries = 3;
+
 // Starts a shell that writes to `output`. It may use the terminal, but not the data on our input.
 pid_t start_shell(std::string command, const File& output) {
   posix_spawn_file_actions_t actions;
@@ -101,7 +103,11 @@ Passphrase::Passphrase(const File& file) : buffer_(new Buffer()) {
   text_ = text_of(std::span(*buffer_).first(size));
   if (text_.starts_with("\xef\xbb\xbf")) text_.remove_prefix(3);
   if (text_.ends_with('\r')) text_.remove_suffix(1);
-  if (text_.empty()) throw refuse(" is empty", "put it on the first line");
+  if (text_.empty()) {
+    throw refuse(" is empty", file.descriptor() == STDIN_FILENO
+                                  ? "give one line for each passphrase"
+                                  : "put it on the first line");
+  }
   if (!is_text(text_)) throw refuse(" is not UTF-8 text", "save it as UTF-8");
 }
 
@@ -111,7 +117,8 @@ PassphraseSource::PassphraseSource(const Arguments& arguments, const Parameter& 
       command_(arguments.value(command)),
       subject_(subject),
       hint_(concat("give ", file.name, " or ", command.name)),
-      declined_(arguments.has(option::no_passphrase)) {
+      declined_(arguments.has(option::no_passphrase)),
+      console_(arguments.has(option::json)) {
   arguments.forbid_together(file, command);
 }
 
@@ -135,10 +142,30 @@ PassphraseSource PassphraseSource::of_backup(const Arguments& arguments) {
           "backup passphrase"};
 }
 
-Passphrase PassphraseSource::existing() const {
-  if (auto passphrase = given()) return *std::move(passphrase);
-  return from_terminal(terminal(Errc::passphrase_required, hint_),
-                       concat("Enter the ", subject_, whose_), "try again");
+Passphrase PassphraseSource::existing(const std::function<void(std::string_view)>& use) const {
+  if (auto passphrase = given()) {
+    use(passphrase->expose());
+    return *std::move(passphrase);
+  }
+  const File person = terminal(Errc::passphrase_required, hint_);
+  for (int tries = 1;; ++tries) {
+    std::optional<Passphrase> typed;
+    try {
+      typed = from_terminal(person, concat("Enter the ", subject_, whose_), "try again");
+      use(typed->expose());
+      return *std::move(typed);
+    } catch (const Failure& failure) {
+      const Errc code = failure.error().code;
+      if (code != (typed ? Errc::wrong_passphrase : Errc::invalid_argument)) throw;
+      if (typed && typed->expose().contains("BEGIN PQWRAP")) {
+        throw Failure(code, failure.error().message,
+                      "give the passphrase first, and paste when you are asked to");
+      }
+      if (tries == most_tries) throw;
+    }
+    discard_unread_paste();
+    person.write(bytes_of("That is not it. "));
+  }
 }
 
 Passphrase PassphraseSource::choose() const { return choose(hint_); }
@@ -149,18 +176,36 @@ std::optional<Passphrase> PassphraseSource::choose_or_decline() const {
 }
 
 Passphrase PassphraseSource::choose(const std::string& hint) const {
-  if (auto passphrase = given()) return *std::move(passphrase);
-  const File person = terminal(Errc::invalid_argument, hint);
-  Passphrase passphrase = from_terminal(person, concat("Choose a ", subject_, whose_), hint);
-  if (from_terminal(person, "Type it again", "try again").expose() != passphrase.expose()) {
-    throw Failure(Errc::invalid_argument, "the two passphrases differ", "try again");
+  if (auto passphrase = given()) {
+    warn_if_short(*passphrase);
+    return *std::move(passphrase);
   }
-  return passphrase;
+  const File person = terminal(Errc::invalid_argument, hint);
+  for (int tries = 1;; ++tries) {
+    Passphrase passphrase = from_terminal(person, concat("Choose a ", subject_, whose_), hint);
+    warn_if_short(passphrase);
+    if (from_terminal(person, "Type it again", "try again").expose() == passphrase.expose())
+      return passphrase;
+    if (tries == most_tries)
+      throw Failure(Errc::invalid_argument, "the two passphrases differ", "try again");
+    person.write(bytes_of("The two differ. "));
+  }
 }
 
 std::optional<Passphrase> PassphraseSource::given() const {
-  if (file_) return Passphrase(File::open(*file_, O_RDONLY));
-  return command_.transform(from_command);
+  if (!file_) return command_.transform(from_command);
+  const File file = File::open_input(*file_);
+  // It would show what is typed.
+  if (file.is_terminal() && *file_ == "-") return std::nullopt;
+  return Passphrase(file);
+}
+
+void PassphraseSource::warn_if_short(const Passphrase& passphrase) const {
+  constexpr std::ptrdiff_t fewest_characters = 8;
+  const auto starts_character = [](std::uint8_t byte) { return (byte & 0xc0U) != 0x80; };
+  if (std::ranges::count_if(bytes_of(passphrase.expose()), starts_character) >= fewest_characters)
+    return;
+  console_.tip("a passphrase this short is soon guessed; several random words are safer");
 }
 
 File PassphraseSource::terminal(Errc code, const std::string& hint) const {

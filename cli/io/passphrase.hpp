@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "arguments.hpp"
+#include "io/console.hpp"
 #include "io/file.hpp"
 
 namespace pqwrap::cli {
@@ -33,7 +35,8 @@ class PassphraseSource {
   [[nodiscard]] static PassphraseSource of_change(const Arguments& arguments);
   [[nodiscard]] static PassphraseSource of_backup(const Arguments& arguments);
 
-  [[nodiscard]] Passphrase existing() const;
+  // The one with which `use` succeeds. A person whose first is wrong gets further tries.
+  Passphrase existing(const std::function<void(std::string_view)>& use) const;
   // A person types it twice.
   [[nodiscard]] Passphrase choose() const;
   // Nothing, with --no-passphrase.
@@ -45,6 +48,7 @@ class PassphraseSource {
 
   [[nodiscard]] std::optional<Passphrase> given() const;
   [[nodiscard]] Passphrase choose(const std::string& hint) const;
+  void warn_if_short(const Passphrase& passphrase) const;
   [[nodiscard]] File terminal(Errc code, const std::string& hint) const;
 
   std::optional<std::string> file_;
@@ -53,6 +57,7 @@ class PassphraseSource {
   std::string whose_;  // For prompts, of which a pipeline may show several.
   std::string hint_;
   bool declined_;
+  Console console_;
 };
 
 [[nodiscard]] inline std::optional<std::string_view> expose(

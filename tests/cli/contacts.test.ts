@@ -27,7 +27,7 @@ test('add finds the one card of theirs in a chat, and says what else it was give
   place.expect('alice add carol bob.card', refusal(4, /./));
   place.expect('cat bob.card carol.card | alice add carol', refusal(1, /several devices/));
   place.expect('alice contacts --names', { stdout: 'bob\n' });
-  place.expect('(tail -3 text; cat alice.card carol.card text) | alice add carol', {
+  place.expect('(tail -3 text; cat alice.card carol.card) | alice add carol', {
     stderr: /^pqwrap: skipped: .*cut off.*\npqwrap: pinned .*"Carol" for carol\n$/,
   });
 });

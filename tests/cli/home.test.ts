@@ -96,6 +96,27 @@ test('passphrase sets, changes and removes it', (t) => {
   place.expect('alice card', { stdout: card });
 });
 
+test('standard input gives one line to each passphrase, by any of its names', (t) => {
+  const place = new Place(t);
+  place.must('echo one | alice init --passphrase-file -');
+  place.write('both', 'one\ntwo\n');
+  for (const [name, source] of [
+    ['-', '< both'],
+    ['/dev/stdin', '< both'],
+    ['/dev/stdin', '< <(cat both)'],
+    ['/dev/fd/3', '3< both'],
+  ]) {
+    const alice = `alice --passphrase-file ${name}`;
+    place.must(`${alice} backup --backup-passphrase-file ${name} -o saved --force ${source}
+      echo two | bob restore --replace --no-passphrase --backup-passphrase-file - saved
+      ${alice} passphrase --new-passphrase-file ${name} ${source}
+      tac both | alice --passphrase-file - passphrase --new-passphrase-file -`);
+  }
+  const oneLine = 'alice --passphrase-file - passphrase --new-passphrase-file - <<< one';
+  place.expect(oneLine, refusal(2, /empty/, /one line for each/));
+  place.expect('alice --passphrase-file - wrap -r bob < both', refusal(2, /from one file/));
+});
+
 test('a backup restores identity, trust and policy, and the conversation goes on', (t) => {
   const place = Place.talking(t);
   const secret = '--backup-passphrase-command "echo secret"';
@@ -109,7 +130,9 @@ test('a backup restores identity, trust and policy, and the conversation goes on
   place.expect(`carol ${restore} bob.card`, refusal(1, /a card, not a backup/));
   place.expect(`carol ${restore.replace('secret', 'wrong')} saved`, refusal(3, /passphrase/));
   place.expect('carol status', refusal(3, /no identity/));
-  place.expect(`alice ${restore} --replace saved`, { stderr: /restored the identity .*"Alice"/ });
+  place.expect(`alice ${restore} --replace saved`, {
+    stderr: /restored the identity .*"Alice".*\n.*old computer stops receiving.*pqwrap link/,
+  });
   place.expect('alice status bob', { stdout: /"Bob", verified, no confirmed[^]*policy: require/ });
   place.expect('echo back | alice wrap -r bob | bob open', { stdout: 'back\n', stderr: /alice/ });
 });

@@ -32,7 +32,8 @@ test('a conversation goes from unconfirmed to pinned to verified, and each opens
   place.must('bob verify alice --yes');
   place.expect('bob open --verified --from ALICE --json three', {
     stdout: 'three\n',
-    stderr: /^{"sender":"alice","trust":"verified","device":{"name":"Alice",.*},"size":6}\n$/,
+    stderr:
+      /^{"sender":"alice","trust":"verified","device":{"name":"Alice",.*},"size":6,"key_kept":false}\n$/,
   });
 });
 
@@ -108,7 +109,7 @@ test('no command replaces a file unasked, or an input at all', (t) => {
   }
   place.expect('alice card --passphrase-file kept -o kept --force', refusal(2, /an input/));
   place.expect('alice wrap -r bob -o out absent', refusal(3, /no such file/));
-  place.expect('alice wrap -r bob -o out homes', refusal(3, /is a directory/));
+  place.expect('alice wrap -r bob -o out homes', refusal(3, /is a directory/, /tar -cf - homes/));
   place.expect('umask 0; alice card -o out; stat -c %a out', { stdout: '600\n', touches: ['out'] });
 });
 
@@ -163,23 +164,6 @@ test('inspect needs no home, and reports each object', (t) => {
   assert.partialDeepStrictEqual(long, { kind: 'sealed-stream', plaintext_size: 9_000_000 });
 });
 
-test('a reader that leaves without reading costs no message', (t) => {
-  const place = Place.talking(t);
-  place.must('echo hello | alice wrap -r bob -o message');
-  // It waits until the plaintext is in the pipe.
-  const reader = '{ until read -t 0; do sleep 0.01; done; }';
-  place.expect(`bob open message | ${reader}`, refusal(3, /broken pipe/));
-  place.expect('bob open message', { stdout: 'hello\n', stderr: /from alice/ });
-});
-
-test('a reader that first waits for the command to end gets its message', (t) => {
-  const place = Place.talking(t);
-  place.must('echo hello | alice wrap -r bob -o message');
-  const script =
-    '{ bob open message; touch ended; } | { until [ -e ended ]; do sleep 0.05; done; cat; }';
-  place.expect(script, { stdout: 'hello\n', stderr: /from alice/, touches: ['ended'] });
-});
-
 test('with --from, our own sealed message in a chat is skipped too', (t) => {
   const place = Place.talking(t);
   place.must('{ echo mine | bob seal -r alice -a; echo hello | alice wrap -r bob -a; } > chat');
@@ -190,4 +174,36 @@ test('text in Windows-1252 may start with a byte that starts messages too', (t) 
   const place = Place.talking(t);
   const chat = String.raw`{ printf '\x84Hi\x93 '; echo hello | alice wrap -r bob -a; }`;
   place.expect(`${chat} | bob open`, { stdout: 'hello\n', stderr: /from alice/ });
+});
+
+test('a file of the wrong kind is refused by its first bytes', (t) => {
+  const place = Place.pair(t);
+  // The input has no end, so a command that read on would never answer.
+  const endless = (start: string): string => `< <({ ${start}; cat /dev/zero; } 2>/dev/null)`;
+  const stream = endless('head -c 300000 /dev/zero | alice seal -r bob');
+  const unknown = endless(String.raw`printf '\x92'`);
+  place.expect(`carol restore ${stream}`, refusal(1, /not a backup/));
+  place.expect(`carol restore ${unknown}`, refusal(1, /unknown kind/));
+  place.expect(`pqwrap inspect ${unknown}`, refusal(1, /unknown kind/));
+});
+
+test('a card after -r, and binary that was saved as text, get the option that helps', (t) => {
+  const place = Place.pair(t);
+  const advice = /pqwrap seal -R bob.card/;
+  place.expect('alice seal -r bob.card', refusal(2, /no contact/, advice));
+  place.expect('alice wrap -r bob -r bob.card', refusal(2, /no contact/, advice));
+  place.expect('carol seal -r bob.card', refusal(3, /no identity/, advice));
+
+  place.must('seq 5000 | alice wrap -r bob -o message');
+  const message = place.read('message');
+  const latin1 = message.toString('latin1');
+  for (const saved of [
+    message.toString(),
+    latin1,
+    Buffer.from(`\ufeff${latin1}`, 'utf16le'),
+    Buffer.from(latin1.replaceAll('\n', '\r\n'), 'latin1'),
+  ]) {
+    place.write('saved', saved);
+    place.expect('bob open saved', refusal(1, /./, /saved as text.*-a/));
+  }
 });

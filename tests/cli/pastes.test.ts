@@ -1,5 +1,7 @@
+import assert from 'node:assert/strict';
+import path from 'node:path';
 import { test } from 'node:test';
-import { Place, refusal } from './place.ts';
+import { Place, refusal, root } from './place.ts';
 
 const utf16 = (text: string): Buffer => Buffer.from(text, 'utf16le');
 const quoted = (text: string): string => text.replace(/^/gm, '> ');
@@ -22,6 +24,10 @@ const trips: Record<string, (text: string) => string | Buffer> = {
   'a split into chat messages': (text) => text.replace(/(.*\n){20}/g, '$&\nAl, [10:32]\n'),
   'a JSON export': (text) => JSON.stringify({ from: 'Al', text }),
   'an HTML export': (text) => `<div class="text">${text.replaceAll('\n', '<br>')}</div>`,
+  'cuts in mid-line': (text) => text.replace(/[^]{1,500}/g, '[25/12/26, 10:32:07] Al: $&\n'),
+  'terminal colours': (text) => text.replace(/.+/g, '\x1b[33m$&\x1b[m'),
+  'a preview before it': (text) => `> ${text.slice(0, 50)}…\nAl: again\n${text}`,
+  'a reply that quotes it': (text) => `${text}Al wrote:\n${quoted(text)}`,
 };
 
 test('cards and messages read the same after a trip', async (t) => {
@@ -76,4 +82,78 @@ test('a failure in a chat sets the status, and the other messages still open', (
     touches: ['out'],
   });
   place.expect('cat out', { stdout: 'first\nthird\n' });
+});
+
+test('a whole file in base64 gets the hint to copy what is shown', (t) => {
+  const place = Place.pair(t);
+  const advice = /as it is shown/;
+  place.expect('base64 bob.card | alice add bob', refusal(1, /no pqwrap card/, advice));
+  place.expect('alice wrap -r bob -a | base64 | bob open', refusal(1, /no pqwrap message/, advice));
+});
+
+/** A messenger that cuts each message at 2,000 characters, and delivers the last one first. */
+function carried(parts: string): string {
+  const messages = parts.split(/(?<=\n)\n/).map((part) => `[10:32] Al: ${part.slice(0, 2000)}\n`);
+  return messages.reverse().join('[10:32] Jo: ok\n');
+}
+
+test('with --split, a first contact gets through a carrier that cuts and reorders', (t) => {
+  const place = new Place(t);
+  place.must('alice init --no-passphrase; bob init --no-passphrase --kem ml-kem-1024');
+  const send = (script: string): void => {
+    place.write('chat', carried(place.must(`${script} --split 2000`)));
+  };
+  send('alice card');
+  place.must('bob add alice chat');
+  send('bob card');
+  place.must('alice add bob chat');
+  for (const [from, to, how, trust] of [
+    ['alice', 'bob', 'wrap', /unconfirmed/],
+    ['bob', 'alice', 'wrap', /pinned/],
+    ['alice', 'bob', 'wrap', /pinned/],
+    ['alice', 'bob', 'seal', /anonymous/],
+  ] as const) {
+    send(`echo hello | ${from} ${how} -r ${to}`);
+    place.expect(`${to} open chat`, { stdout: 'hello\n', stderr: trust });
+  }
+});
+
+test('missing parts are named, and --split has limits', (t) => {
+  const place = Place.pair(t);
+  const without = (script: string, ...missing: number[]): void => {
+    const parts = place.must(script).split('\n\n');
+    place.write('chat', parts.filter((_, index) => !missing.includes(index + 1)).join('\n'));
+  };
+  without('echo hi | alice wrap -r bob --split 2000', 1, 3);
+  place.expect('bob open chat', refusal(1, /parts 1 and 3 of 4 are missing/));
+  without('bob card --split 2000', 2);
+  place.expect('alice add bob chat', refusal(1, /part 2 of 2 is missing/));
+  place.expect('bob card --split 9000', { stdout: place.read('bob.card').toString() });
+  place.expect('alice wrap -r bob --split 100', refusal(2, /120 characters or more/));
+  place.expect('alice wrap -r bob --split 2000 /dev/zero', refusal(1, /too long/, /as a file/));
+  place.expect('seq 40000 | alice wrap -r bob --split 2000 | bob open | wc -l', {
+    stdout: '40000\n',
+    stderr: /from alice/,
+  });
+});
+
+test("a chat's oldest messages are skipped, but a rolled-back sender's are a failure", (t) => {
+  const place = Place.talking(t);
+  // The command would take a process for each message.
+  place.write(
+    'homes/write.mjs',
+    `import { Device, armor } from '${path.join(root, 'node/dist/index.js')}';
+     const alice = Device.load({ home: 'homes/alice' });
+     for (let n = 0; n < 2200; n++) console.log(armor(alice.wrap('bob', Buffer.of(1))));`,
+  );
+  place.must('cp -a homes/alice homes/eve; node homes/write.mjs > chat; bob open chat');
+  const again = place.run('bob open chat');
+  assert.equal(again.status, 5);
+  assert.match(again.stderr, /^(pqwrap: skipped .*\n)+$/);
+  assert.match(again.stderr, /skipped 1\d\d more: they are older/);
+
+  place.must('echo lost | eve wrap -r bob -a >> chat; echo new | alice wrap -r bob -a >> chat');
+  const { status, stdout, stderr } = place.run('bob open chat');
+  assert.deepEqual([status, stdout], [1, 'new\n']);
+  assert.deepEqual(stderr.match(/number \d+(?=.*rolled back)/g), ['number 2201']);
 });

@@ -33,16 +33,21 @@ test('two people reach a verified exchange by pasting, in seven commands', patie
   assert.match(await run('bob open', pasting(third)), /from alice \(verified\)\n {2}secret\n/);
 });
 
-test('a passphrase is typed unseen, and twice when it is new', patience, async (t) => {
+test('a passphrase is typed unseen, twice when new, and again if mistyped', patience, async (t) => {
   const place = new Place(t);
-  const terminal = place.terminal('alice init; echo "status $?"; alice init && alice card');
+  const terminal = place.terminal('alice init --name Alice && alice card && alice card');
   await terminal.answer('Choose a passphrase', 'hunter2\n');
+  await terminal.answer('soon guessed', '');
   await terminal.answer('again', 'hunter3\n');
-  await terminal.answer('Choose a passphrase', 'hunter2\n');
-  await terminal.answer('again', 'hunter2\n');
-  await terminal.answer('Enter the passphrase', 'hunter2\n');
-  const screen = await terminal.end();
-  assert.match(screen, /differ[^]*status 2[^]*END PQWRAP CARD/);
+  await terminal.answer('differ. Choose a passphrase', 'hunter two\n');
+  await terminal.answer('again', 'hunter two\n');
+  await terminal.answer('Enter the passphrase', '\n');
+  await terminal.answer('not it. Enter the passphrase', 'hunter2\n');
+  await terminal.answer('not it. Enter the passphrase', 'hunter two\n');
+  for (const wrong of ['a\n', 'b\n', 'c\n']) await terminal.answer('Enter the passphrase', wrong);
+  const screen = await terminal.end(3);
+  assert.match(screen, /END PQWRAP CARD[^]*does not open the home/);
+  assert.equal(screen.match(/soon guessed/g)?.length, 1);
   assert.doesNotMatch(screen, /hunter/);
 });
 
@@ -94,7 +99,7 @@ test('no binary goes to a terminal, and what is refused stays unopened', patienc
   }
   assert.match(await place.terminal('alice seal -r bob binary').end(), /^BEGIN PQWRAP[\w \n]+$/);
   assert.match(await place.terminal('alice seal -r bob long').end(2), /too long for a terminal/);
-  const backup = place.terminal('alice backup --backup-passphrase-command "echo secret"');
+  const backup = place.terminal('alice backup --backup-passphrase-command "echo long secret"');
   assert.match(await backup.end(), /^BEGIN PQWRAP BACKUP[\w \n]+$/);
 });
 
