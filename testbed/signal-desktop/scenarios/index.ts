@@ -1,0 +1,8 @@
+// Every scenario, in the order in which they run. Those that spoil the shared users come last.
+import { everyday } from './everyday.ts';
+import { integrity } from './integrity.ts';
+import { secrecy } from './secrecy.ts';
+import { strangers } from './strangers.ts';
+import { surprises } from './surprises.ts';
+
+export const scenarios = [...everyday, ...integrity, ...strangers, ...surprises, ...secrecy];

@@ -1,0 +1,97 @@
+// A stranger affects only the conversation with that stranger.
+import assert from 'node:assert/strict';
+
+import { deliveryReceipt, text } from '../../content.ts';
+import type { Desktop } from '../driver/desktop.ts';
+import { withCard } from '../driver/impostor.ts';
+import type { Impostor } from '../driver/impostor.ts';
+import type { Cast, Scenario } from './cast.ts';
+import {
+  deliver,
+  groupContext,
+  ordinaryText,
+  reachesPhone,
+  sentTo,
+  sessionsOf,
+  storyReachesPhones,
+} from './steps.ts';
+
+/** A stranger who has `user`'s card, and whose own policy is `require` everywhere. */
+async function demandingStranger(cast: Cast, user: Desktop): Promise<Impostor> {
+  const stranger = cast.impostor(await cast.stage.addAccount('Mallory'), 'Mallory');
+  await stranger.learn(user);
+  stranger.home.setDefaultPolicy('require');
+  return stranger;
+}
+
+const receipts: Scenario = {
+  name: 'stranger-require',
+  claim: "a stranger's require stops no story, and keeps no transcript from our phone",
+  async run(cast) {
+    const { alice, bob } = await cast.pair();
+    const carol = await cast.phoneContact(alice, 'Carol');
+    const stranger = await demandingStranger(cast, alice);
+    await stranger.send(alice, deliveryReceipt(1));
+    await stranger.send(alice, deliveryReceipt(2));
+    await cast.stage.settle();
+
+    await storyReachesPhones(cast.stage, alice, carol);
+    const body = ordinaryText();
+    await deliver(alice, bob, body);
+    await reachesPhone(alice.account, body);
+  },
+};
+
+const inviteLink: Scenario = {
+  name: 'invite-link',
+  claim: "someone who has only a group's invite link cannot put it under require",
+  async run(cast) {
+    const { alice, bob } = await cast.pair();
+    const group = await cast.stage.addGroup('Neighbours', [alice.account, bob.account]);
+    const stranger = await demandingStranger(cast, alice);
+    for (const body of ['one', 'two']) {
+      const timestamp = Date.now();
+      const content = text(body, { ...groupContext(group), timestamp: BigInt(timestamp) });
+      await stranger.send(alice, content, { timestamp });
+    }
+    await cast.stage.settle();
+
+    const body = ordinaryText();
+    await alice.send(group.id, body);
+    await reachesPhone(bob.account, body);
+  },
+};
+
+const cardProbe: Scenario = {
+  name: 'card-probe',
+  claim: "a stranger who shows a third person's card learns nothing of our session with them",
+  async run(cast) {
+    const { stage } = cast;
+    const { alice, bob } = await cast.pair();
+    const stranger = await stage.addAccount('Mallory');
+    const copies = stage.wiretap.watch();
+    const probe = async () => {
+      const timestamp = Date.now();
+      const hello = text('Hello', { timestamp: BigInt(timestamp) });
+      await stranger.send(alice.device, withCard(hello, stage.wiretap.cardOf(bob)), { timestamp });
+      await alice.shown(timestamp);
+    };
+    // Desktop sends receipts only once the request is accepted.
+    await probe();
+    await alice.answerRequest(stranger.aci, 'accept');
+    await stage.settle();
+    await probe();
+    await stage.settle();
+    await deliver(alice, bob, ordinaryText());
+
+    const answers = sentTo(copies(), stranger, 1);
+    assert.ok(answers.length > 0);
+    const real = sessionsOf(stage, sentTo(copies(), bob, bob.device.deviceId));
+    assert.deepEqual(
+      sessionsOf(stage, answers).filter((session) => real.includes(session)),
+      [],
+    );
+  },
+};
+
+export const strangers = [receipts, inviteLink, cardProbe];
