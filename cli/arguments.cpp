@@ -89,7 +89,8 @@ void Arguments::take_operands(std::span<const std::string> words) {
     if (word == "--" && !std::exchange(options_ended, true)) continue;
     if (looks_like_option(word) && !options_ended) reject_unknown(word);
     if (operand == command_->operands.end()) reject("there are too many arguments");
-    values_[(operand++)->name] = {word};
+    values_[operand->name].push_back(word);
+    if (!operand->repeats) ++operand;
   }
 }
 

@@ -25,6 +25,8 @@ std::vector<Result<Bytes>> read_objects(const std::optional<std::string>& source
   throw holds_none(input, bytes_of(text), "card");
 }
 
+}  // namespace
+
 Result<Card> as_card(const Bytes& object) {
   const Result<Inspection> inspection = inspect(object);
   if (!inspection) return std::unexpected(inspection.error());
@@ -37,18 +39,21 @@ Result<Card> as_card(const Bytes& object) {
                                concat("give it to: pqwrap ", backup ? "restore" : "open")});
 }
 
-}  // namespace
-
 Bytes own_card(Device& device, std::optional<std::chrono::days> life) {
   return must(std::move(dearmor(must(device.card(life))).at(0)));
 }
 
 Card read_card(const std::optional<std::string>& source, const Console& console,
                const std::optional<Identity>& self) {
+  return choose_card(read_objects(source, console), console, self);
+}
+
+Card choose_card(std::span<const Result<Bytes>> objects, const Console& console,
+                 const std::optional<Identity>& self) {
   std::optional<Card> found;
   std::optional<Error> reason;
   std::optional<Error> damage;
-  for (const Result<Bytes>& object : read_objects(source, console)) {
+  for (const Result<Bytes>& object : objects) {
     Result<Card> card = object.and_then(as_card);
     if (!card) (card.error().code == Errc::wrong_kind ? reason : damage) = card.error();
     if (!card || (self && card->identity.fingerprint == self->fingerprint)) continue;

@@ -7,6 +7,9 @@ namespace {
 
 constexpr std::string_view first_steps = R"(First steps:
   pqwrap init --name Alice    once
+  pqwrap chat bob             leads through cards, greeting and verification
+
+Or a step at a time:
   pqwrap card                 send this to Bob
   pqwrap add bob              paste Bob's card
   pqwrap verify bob           compare the number on a call

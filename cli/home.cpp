@@ -44,13 +44,17 @@ Device load_device(const Arguments& arguments) {
   return must(std::move(device));
 }
 
+std::optional<std::string> similar_contact(const Device& device, const std::string& name) {
+  std::vector<std::string> names;
+  for (Contact& known : must(device.contacts())) names.push_back(std::move(known.name));
+  return closest(name, names);
+}
+
 Contact contact_named(const Device& device, const std::string& name) {
   Result<Contact> contact = device.contact(name);
   if (contact || contact.error().code != Errc::unknown_contact) return must(std::move(contact));
 
-  std::vector<std::string> names;
-  for (Contact& known : must(device.contacts())) names.push_back(std::move(known.name));
-  const auto meant = closest(name, names);
+  const auto meant = similar_contact(device, name);
   throw Failure(Errc::unknown_contact, concat("there is no contact ", shell_word(name)),
                 meant ? concat("did you mean ", shell_word(*meant), "?")
                       : concat("pin their card with: pqwrap add ", shell_word(name)));

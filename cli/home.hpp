@@ -12,6 +12,10 @@ namespace pqwrap::cli {
 // Gets the passphrase only if the home has one.
 [[nodiscard]] Device load_device(const Arguments& arguments);
 
+// The contact that `name` is a likely slip for.
+[[nodiscard]] std::optional<std::string> similar_contact(const Device& device,
+                                                         const std::string& name);
+
 // Fails with a suggestion if there is none of that name.
 [[nodiscard]] Contact contact_named(const Device& device, const std::string& name);
 

@@ -15,6 +15,26 @@ bool card_has_expired(const ContactDevice& device) {
          *device.prekey_expires <= std::chrono::floor<std::chrono::seconds>(system_clock::now());
 }
 
+std::string sender_line(const Origin& origin) {
+  if (!origin.device) return "from an anonymous sender: anyone can make a sealed message";
+  if (origin.trust == Trust::unknown || !origin.sender) {
+    return concat("from an unknown sender who claims the name ", quoted_name(*origin.device),
+                  "; to pin the key: ", accept_command(*origin.device, "NAME"));
+  }
+  std::string line = concat("from ", *origin.sender, " (", to_string(origin.trust), ")");
+  if (origin.trust == Trust::unconfirmed) {
+    return concat(line, ": anyone can forge a first message; reply, and their answer confirms it");
+  }
+  if (origin.trust != Trust::changed) return line;
+  return concat(line, ": this is not the key you pinned; if they say it is theirs: ",
+                accept_command(*origin.device, *origin.sender));
+}
+
+Tone tone_of(Trust trust) {
+  if (trust == Trust::changed) return Tone::bad;
+  return trust == Trust::pinned || trust == Trust::verified ? Tone::good : Tone::doubtful;
+}
+
 void mention_waiting_keys(const Device& device, std::span<const Contact> contacts,
                           const Console& console) {
   if (!console.attended()) return;

@@ -54,10 +54,21 @@ std::vector<Command> first_commands() {
       {.name = "init",
        .synopsis = "[--name NAME] [--kem KEM] [--no-passphrase]",
        .summary = "make your identity",
-       .description = "Creates the home, with a new identity key. It asks for a passphrase unless "
-                      "an option gives one, or --no-passphrase declines it.",
+       .description =
+           "Creates the home, with a new identity key. On a terminal it asks for the name and a "
+           "passphrase, unless an option gives them or --no-passphrase declines one.",
        .options = {option::name, option::kem, option::no_passphrase},
        .examples = {"pqwrap init --name Alice"}},
+      {.name = "chat",
+       .synopsis = "[--split CHARACTERS] [--lock-after SECONDS] NAME...",
+       .summary = "hold a conversation through the clipboard",
+       .description = "Type a line, and its armor is on the clipboard, ready to send. Paste armor, "
+                      "and it shows the text. It leads a new pair through cards, greeting and "
+                      "verification. Type /help there for more.",
+       .operands = {operand::contacts},
+       .required_operands = 1,
+       .options = {option::split, option::clipboard_command, option::lock_after},
+       .examples = {"pqwrap chat bob", "pqwrap chat --split 2000 bob carol"}},
       {.name = "card",
        .synopsis = "[--days DAYS] [--split CHARACTERS] [-o FILE]",
        .summary = "show your card, for others to add",

@@ -67,6 +67,9 @@ inline constexpr Parameter
     verified{"--verified", "", "", "insist on a verified sender"},
     keep{"--keep", "", "", "keep the key, so that the message opens again"},
 
+    clipboard_command{"--clipboard-command", "", "COMMAND", "copy by writing to COMMAND's input"},
+    lock_after{"--lock-after", "", "SECONDS", "lock when idle for this long, not 900"},
+
     name{"--name", "", "NAME", "what others see on your card; it cannot change"},
     kem{"--kem", "", "KEM", "ml-kem-768 (the default), ml-kem-1024 or x-wing", Offer::kem},
     days{"--days", "", "DAYS", "make it last at least this long, not 30 days"},
@@ -92,6 +95,7 @@ inline constexpr Parameter
     input{"IN", "", "", "a file; without it, or with -, standard input", Offer::file},
     card{"CARD", "", "", "the card's file or text; without it, standard input", Offer::file},
     contact{"NAME", "", "", "your name for the contact", Offer::contact},
+    contacts{"NAME", "", "", "your name for a contact, known or new", Offer::contact, true},
     new_name{"NEW", "", "", "the new name"},
     fingerprint{"FINGERPRINT", "", "", "the device's, or its first 16 digits"},
     policy{"POLICY", "", "", "auto or require", Offer::policy},

@@ -15,6 +15,11 @@ constexpr std::size_t known_after_old = 1000;
 // Years of messages, in under 2 MiB.
 constexpr std::size_t most_keyless = 65536;
 
+// What a pasted chat is expected to hold besides new messages.
+bool is_expected_in_chat(Errc code) {
+  return code == Errc::own_message || code == Errc::already_opened || code == Errc::wrong_kind;
+}
+
 bool lacks_key(Errc code) {
   return code == Errc::out_of_step || code == Errc::unknown_session || code == Errc::unknown_prekey;
 }
@@ -26,17 +31,12 @@ Error numbered(std::size_t number, Error error) {
 
 }  // namespace
 
-bool is_expected_in_chat(Errc code) {
-  return code == Errc::own_message || code == Errc::already_opened || code == Errc::wrong_kind;
-}
-
 void Tally::add(std::size_t number, Result<> outcome) {
   opened_ = opened_ || outcome.has_value();
   if (outcome) return;
   const Errc code = outcome.error().code;
   if (is_expected_in_chat(code)) {
-    const Error reason = numbered(number, std::move(outcome).error());
-    console_->note(concat("skipped ", reason.message), json::skipped(reason));
+    skip(numbered(number, std::move(outcome).error()));
     skipped_status_ = std::max(skipped_status_, exit_status(code));
     if (code == Errc::already_opened) ++known_;
   } else if (lacks_key(code)) {
@@ -54,14 +54,18 @@ void Tally::add(std::size_t number, Result<> outcome) {
 
 int Tally::finish() {
   if (forgotten_ > 0) {
-    const Error reason{Errc::already_opened,
-                       concat(std::to_string(forgotten_),
-                              " more: they are older than all that this device remembers opening")};
-    console_->note(concat("skipped ", reason.message), json::skipped(reason));
+    skip({Errc::already_opened,
+          concat(std::to_string(forgotten_),
+                 " more: they are older than all that this device remembers opening")});
   }
   while (!keyless_.empty()) fail_oldest_keyless();
   if (first_failure_) return first_failure_->second;
   return opened_ ? 0 : skipped_status_;
+}
+
+void Tally::skip(const Error& reason) const {
+  if (skips_ == Skips::reported)
+    console_->note(concat("skipped ", reason.message), json::skipped(reason));
 }
 
 void Tally::fail(std::size_t number, Error error) {

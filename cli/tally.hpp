@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <map>
 #include <optional>
@@ -8,9 +9,6 @@
 
 namespace pqwrap::cli {
 
-// What a pasted chat is expected to hold besides new messages.
-[[nodiscard]] bool is_expected_in_chat(Errc code);
-
 // Reports what did not open among the messages of a chat, and works out the exit status.
 //
 // The library remembers only the latest messages that it has opened. An older one looks just like
@@ -18,7 +16,10 @@ namespace pqwrap::cli {
 // two apart, so the verdict on a message without a key waits for what follows it.
 class Tally {
  public:
-  explicit Tally(const Console& console) : console_(&console) {}
+  // What becomes of cards, our own messages and those already opened.
+  enum class Skips : std::uint8_t { reported, silent };
+
+  Tally(const Console& console, Skips skips) : console_(&console), skips_(skips) {}
 
   // `number` is the message's place in the chat.
   void add(std::size_t number, Result<> outcome);
@@ -32,10 +33,12 @@ class Tally {
     std::size_t known_before;  // What known_ was at the time.
   };
 
+  void skip(const Error& reason) const;
   void fail(std::size_t number, Error error);
   void fail_oldest_keyless();
 
   const Console* console_;
+  Skips skips_;
   std::deque<Keyless> keyless_;
   std::map<Errc, Error> reasons_;  // Of those, which many share.
   std::size_t known_ = 0;          // Messages that had been opened before.

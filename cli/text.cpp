@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <numeric>
 #include <utility>
@@ -102,6 +103,36 @@ std::string printable(std::string_view line) {
     }
   }
   return shown;
+}
+
+std::string indented(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.ends_with('\r')) line.remove_suffix(1);
+    shown += concat("  ", printable(line), "\n");
+  }
+  return shown;
+}
+
+std::wstring widened(std::string_view text) {
+  std::wstring wide;
+  while (!text.empty()) {
+    const std::int32_t code = take_character(text).code;
+    wide += code < 0 ? L'\ufffd' : static_cast<wchar_t>(code);
+  }
+  return wide;
+}
+
+std::string narrowed(std::wstring_view text) {
+  std::string narrow;
+  for (const wchar_t symbol : text) {
+    std::array<std::uint8_t, 4> bytes{};
+    const auto size = utf8proc_encode_char(static_cast<std::int32_t>(symbol), bytes.data());
+    narrow += text_of(std::span(bytes).first(static_cast<std::size_t>(size)));
+  }
+  return narrow;
 }
 
 std::string shell_word(std::string_view word) {

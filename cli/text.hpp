@@ -27,6 +27,13 @@ template <class... Parts>
 // One line for a terminal. Whatever could steer it or reorder the line is spelled out, as in \x1b.
 [[nodiscard]] std::string printable(std::string_view line);
 
+// Someone's text, printable and indented, so that it cannot pass for a line that names its sender.
+[[nodiscard]] std::string indented(std::string_view text);
+
+// From UTF-8 and back. A byte that is not UTF-8 becomes U+FFFD.
+[[nodiscard]] std::wstring widened(std::string_view text);
+[[nodiscard]] std::string narrowed(std::wstring_view text);
+
 // As one word of a shell command, for hints that people paste.
 [[nodiscard]] std::string shell_word(std::string_view word);
 

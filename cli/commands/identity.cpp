@@ -6,6 +6,7 @@
 #include "io/objects.hpp"
 #include "io/output.hpp"
 #include "io/passphrase.hpp"
+#include "io/terminal.hpp"
 #include "json.hpp"
 #include "splitter.hpp"
 #include "text.hpp"
@@ -30,6 +31,19 @@ PassphraseSource source_for_new_home(const Arguments& arguments) {
   arguments.forbid_together(option::no_passphrase, option::passphrase_file);
   arguments.forbid_together(option::no_passphrase, option::passphrase_command);
   return PassphraseSource::of_home(arguments);
+}
+
+std::string ask_for_name(const Console& console) {
+  for (;;) {
+    const auto name =
+        ask_for_line("Your name, as others will see it on your card (it cannot change): ");
+    if (!name)
+      throw Failure(Errc::invalid_argument, "no name was given",
+                    "to do without one, give --name ''");
+    const Result<Device> trial = Device::create({.name = *name});
+    if (trial && !trial->identity().name.empty()) return *name;
+    if (!trial) console.error(trial.error());
+  }
 }
 
 void announce(const Console& console, std::string_view verb, const Device& device,
@@ -68,17 +82,20 @@ Bytes read_backup(const Arguments& arguments, const Console& console) {
 
 int run::init(const Arguments& arguments, const Console& console) {
   const std::filesystem::path home = home_path(arguments);
-  const std::string name = arguments.value(option::name).value_or("");
-  CreateOptions options{.name = name, .home = home};
+  CreateOptions options{.home = home};
   if (const auto kem = arguments.value(option::kem)) options.kem = must(parse_kem(*kem));
   const PassphraseSource source = source_for_new_home(arguments);
   refuse_existing_home(home, "see it with: pqwrap status, or name another folder with --home");
 
+  std::string name = arguments.value(option::name).value_or("");
+  if (!arguments.has(option::name) && can_ask(console)) name = ask_for_name(console);
+  options.name = name;
   must(Device::create({.name = name}));  // A bad name shows before a passphrase is chosen.
   const auto passphrase = source.choose_or_decline();
   options.passphrase = expose(passphrase);
   announce(console, "made", must(Device::create(options)), home);
-  console.tip("next, send your contacts the text from: pqwrap card");
+  console.tip(
+      "next, talk to someone with: pqwrap chat NAME, or send them the text from: pqwrap card");
   return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "io/objects.hpp"
 #include "io/output.hpp"
 #include "json.hpp"
+#include "notices.hpp"
 #include "tally.hpp"
 #include "text.hpp"
 
@@ -17,40 +18,12 @@ namespace {
 // Text for a terminal is held until all of it is known to be authentic, and fit to show.
 constexpr std::size_t longest_shown = std::size_t{1024} * 1024;
 
-std::string sender_line(const Origin& origin) {
-  if (!origin.device) return "from an anonymous sender: anyone can make a sealed message";
-  if (origin.trust == Trust::unknown || !origin.sender) {
-    return concat("from an unknown sender who claims the name ", quoted_name(*origin.device),
-                  "; to pin the key: ", accept_command(*origin.device, "NAME"));
-  }
-  std::string line = concat("from ", *origin.sender, " (", to_string(origin.trust), ")");
-  if (origin.trust == Trust::unconfirmed) {
-    return concat(line, ": anyone can forge a first message; reply, and their answer confirms it");
-  }
-  if (origin.trust != Trust::changed) return line;
-  return concat(line, ": this is not the key you pinned; if they say it is theirs: ",
-                accept_command(*origin.device, *origin.sender));
-}
-
-Tone tone_of(Trust trust) {
-  if (trust == Trust::changed) return Tone::bad;
-  return trust == Trust::pinned || trust == Trust::verified ? Tone::good : Tone::doubtful;
-}
-
-// Indented, so that it cannot pass for the line that names its sender.
 std::string for_terminal(std::string_view text) {
   if (!is_text(text)) {
     throw Failure(Errc::invalid_argument, "the message is not text, so it stays unopened",
                   "write it to a file with -o FILE");
   }
-  std::string shown;
-  while (!text.empty()) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    shown += concat("  ", printable(line), "\n");
-  }
-  return shown;
+  return indented(text);
 }
 
 // As after a copy in text mode. Random bytes hardly ever look so.
@@ -204,7 +177,7 @@ class Opener {
 };
 
 int open_all(Opener& opener, Objects& objects, const Console& console) {
-  Tally tally(console);
+  Tally tally(console, Tally::Skips::reported);
   try {
     while (objects.next()) {
       Result<> outcome = opener.open(objects);

@@ -1,3 +1,5 @@
+#include "commands/verify.hpp"
+
 #include <algorithm>
 
 #include "commands/commands.hpp"
@@ -82,12 +84,13 @@ void record(Device& device, const Contact& contact, const SafetyNumber& number,
 }
 
 void ask_about_each(Device& device, const Contact& contact, std::span<const SafetyNumber> numbers,
-                    const Console& console) {
+                    const Console& console, const AskForLine& read = ask_for_line) {
   bool declined = false;
   for (const SafetyNumber& number : numbers) {
     show(contact, {&number, 1}, console);
     if (device_of(contact, number.fingerprint).trust == Trust::verified) continue;
-    if (ask("Read it to each other, on a call or in person. Do both see these names and digits?")) {
+    if (ask("Read it to each other, on a call or in person. Do both see these names and digits?",
+            read)) {
       record(device, contact, number, console);
     } else {
       declined = true;
@@ -97,6 +100,11 @@ void ask_about_each(Device& device, const Contact& contact, std::span<const Safe
 }
 
 }  // namespace
+
+void compare_safety_numbers(Device& device, const Contact& contact, const Console& console,
+                            const AskForLine& read) {
+  ask_about_each(device, contact, must(device.safety_numbers(contact.name)), console, read);
+}
 
 int run::verify(const Arguments& arguments, const Console& console) {
   arguments.forbid_together(option::match, option::yes);

@@ -73,11 +73,14 @@ void Console::error(const Error& error) const {
   hint(error.hint);
 }
 
-void Console::say(std::string_view label, std::string_view line, Tone tone) const {
+std::string Console::styled(std::string_view text, Tone tone) const {
   constexpr std::array colors = {"", "\x1b[1;32m", "\x1b[1;33m", "\x1b[1;31m"};
-  const std::string text = concat(label, ": ", printable(line));
-  const bool colored = colored_ && tone != Tone::plain;
-  write_line(colored ? concat(colors.at(static_cast<std::size_t>(tone)), text, "\x1b[0m") : text);
+  if (!colored_ || tone == Tone::plain) return printable(text);
+  return concat(colors.at(static_cast<std::size_t>(tone)), printable(text), "\x1b[0m");
+}
+
+void Console::say(std::string_view label, std::string_view line, Tone tone) const {
+  write_line(styled(concat(label, ": ", line), tone));
 }
 
 }  // namespace pqwrap::cli

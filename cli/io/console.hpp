@@ -32,6 +32,9 @@ class Console {
   void hint(std::string_view line) const;
   void error(const Error& error) const;
 
+  // Printable, and in the tone's colour if colour is on.
+  [[nodiscard]] std::string styled(std::string_view text, Tone tone) const;
+
  private:
   void say(std::string_view label, std::string_view line, Tone tone) const;
 

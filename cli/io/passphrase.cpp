@@ -1,16 +1,14 @@
 #include "io/passphrase.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
 #include <cstring>
 
 #include "io/console.hpp"
 #include "io/process.hpp"
+#include "io/shell.hpp"
 #include "io/terminal.hpp"
 #include "text.hpp"
 
@@ -19,27 +17,6 @@ namespace {
 
 constexpr int most_tries = 3;
 
-// Starts a shell that writes to `output`. It may use the terminal, but not the data on our input.
-pid_t start_shell(std::string command, const File& output) {
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
-  if (::isatty(STDIN_FILENO) != 1) {
-    ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  }
-  std::string shell = "/bin/sh";
-  std::string flag = "-c";
-  const std::array<char*, 4> words = {shell.data(), flag.data(), command.data(), nullptr};
-  pid_t child = 0;
-  // It would inherit our ignoring of the signal.
-  (void)std::signal(SIGPIPE, SIG_DFL);
-  const int error = ::posix_spawn(&child, shell.c_str(), &actions, nullptr, words.data(), environ);
-  (void)std::signal(SIGPIPE, SIG_IGN);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw system_failure("cannot run the passphrase command", error);
-  return child;
-}
-
 // A password manager may print further lines, which would kill it if nobody read them.
 void await_success(pid_t child, File output) {
   constexpr std::size_t most_bytes = std::size_t{64} * 1024;
@@ -47,17 +24,15 @@ void await_success(pid_t child, File output) {
   for (std::size_t count = 0; count < most_bytes && output.read(byte) == 1;) ++count;
   ::explicit_bzero(byte.data(), byte.size());
   output = File();
-  int status = 0;
-  if (::waitpid(child, &status, 0) != child || status != 0) {
+  if (!succeeds(child)) {
     throw Failure(Errc::io, "the passphrase command failed", "run it by itself to see why");
   }
 }
 
 Passphrase from_command(const std::string& command) {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw system_failure("cannot make a pipe");
-  File output(ends[0], "the passphrase command");
-  const pid_t child = start_shell(command, File(ends[1]));
+  Pipe pipe;
+  const pid_t child = start_source(command, std::exchange(pipe.writing, File()));
+  File output = std::move(pipe.reading);
   std::optional<Passphrase> passphrase;
   try {
     passphrase.emplace(output);

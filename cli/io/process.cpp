@@ -17,12 +17,18 @@ namespace {
 // What the signal handler undoes.
 std::atomic<int> changed_terminal = -1;
 termios original_mode{};
+std::atomic<int> bracketing_terminal = -1;
 std::atomic<const char*> temporary_path = nullptr;
 std::atomic<bool> line_shown = false;
 
 void restore_terminal() {
   const int terminal = changed_terminal.exchange(-1);
   if (terminal >= 0) ::tcsetattr(terminal, TCSANOW, &original_mode);
+}
+
+void end_bracketing() {
+  const int terminal = bracketing_terminal.exchange(-1);
+  if (terminal >= 0) (void)try_write(terminal, bytes_of("\x1b[?2004l"));
 }
 
 void remove_temporary() {
@@ -35,6 +41,7 @@ void erase_line() {
 
 extern "C" void end_by_signal(int number) {
   restore_terminal();
+  end_bracketing();
   remove_temporary();
   erase_line();
   (void)std::signal(number, SIG_DFL);
@@ -85,6 +92,13 @@ TerminalMode::TerminalMode(int terminal, tcflag_t flags) {
 }
 
 TerminalMode::~TerminalMode() { restore_terminal(); }
+
+BracketedPaste::BracketedPaste(int terminal) {
+  bracketing_terminal = terminal;
+  (void)try_write(terminal, bytes_of("\x1b[?2004h"));
+}
+
+BracketedPaste::~BracketedPaste() { end_bracketing(); }
 
 TemporaryName::TemporaryName(std::string path) : path_(std::move(path)) {
   temporary_path = path_.c_str();

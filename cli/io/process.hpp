@@ -22,6 +22,15 @@ class TerminalMode {
   ~TerminalMode();
 };
 
+// Has the terminal mark the start and the end of each paste.
+class BracketedPaste {
+ public:
+  explicit BracketedPaste(int terminal);
+  BracketedPaste(const BracketedPaste&) = delete;
+  BracketedPaste& operator=(const BracketedPaste&) = delete;
+  ~BracketedPaste();
+};
+
 // A path at which no file is to be left.
 class TemporaryName {
  public:

@@ -11,6 +11,7 @@
 #include <chrono>
 #include <climits>
 
+#include "io/line_editor.hpp"
 #include "io/process.hpp"
 #include "text.hpp"
 
@@ -34,6 +35,23 @@ File open_terminal() {
     return File(::open(name.data(), O_RDONLY | O_CLOEXEC | O_NOCTTY), "the terminal");
   }
   return File();
+}
+
+// With no more editing than the terminal's own.
+Bytes read_unedited(const File& terminal) {
+  Bytes text;
+  Line line{};
+  bool cut = false;
+  // Reads on after a cut line, or the rest of a paste would go to the shell.
+  while (const std::size_t size = terminal.read(line)) {
+    cut = cut || size == longest_line;
+    std::ranges::copy(std::span(line).first(size), std::back_inserter(text));
+  }
+  if (cut) {
+    throw Failure(Errc::too_large, "the terminal has cut a long line short",
+                  "put the message in a file, and name that");
+  }
+  return text;
 }
 
 }  // namespace
@@ -64,20 +82,15 @@ void discard_unread_paste() try {
 
 Bytes read_typed(const File& terminal, const Console& console) {
   const File turn = take_terminal();
+  const auto editor = LineEditor::open(terminal);
   console.prompt("type the message, then press Ctrl-D on a line of its own");
-  Bytes text;
-  Line line{};
-  bool cut = false;
-  // Reads on after a cut line, or the rest of a paste would go to the shell.
-  while (const std::size_t size = terminal.read(line)) {
-    cut = cut || size == longest_line;
-    std::ranges::copy(std::span(line).first(size), std::back_inserter(text));
+  if (!editor) return read_unedited(terminal);
+  std::string text;
+  for (auto entry = editor->read({}); entry.kind == LineEditor::Entry::Kind::line;
+       entry = editor->read({})) {
+    text += concat(entry.text, "\n");
   }
-  if (cut) {
-    throw Failure(Errc::too_large, "the terminal has cut a long line short",
-                  "put the message in a file, and name that");
-  }
-  return text;
+  return {text.begin(), text.end()};
 }
 
 Bytes read_pasted(const File& terminal, const Console& console, std::string_view what) {
@@ -101,12 +114,29 @@ Bytes read_pasted(const File& terminal, const Console& console, std::string_view
 
 bool can_ask(const Console& console) { return console.attended() && ::isatty(STDIN_FILENO) == 1; }
 
-bool ask(std::string_view question) {
-  File(STDERR_FILENO, "the terminal").write(bytes_of(concat(printable(question), " [y/N] ")));
+std::optional<std::string> ask_for_line(std::string_view prompt) {
+  File(STDERR_FILENO, "the terminal").write(bytes_of(printable(prompt)));
   Line line{};
-  const std::size_t size = File(STDIN_FILENO, "the terminal").read(line);
-  const std::string answer(text_of(std::span(line).first(size)));
-  return ::strcasecmp(answer.c_str(), "y\n") == 0 || ::strcasecmp(answer.c_str(), "yes\n") == 0;
+  const std::string_view answer =
+      text_of(std::span(line).first(File(STDIN_FILENO, "the terminal").read(line)));
+  if (!answer.ends_with('\n')) return std::nullopt;
+  return std::string(answer.substr(0, answer.size() - 1));
+}
+
+bool ask(std::string_view question, const AskForLine& read) {
+  const std::string answer = read(concat(question, " [y/N] ")).value_or("");
+  return ::strcasecmp(answer.c_str(), "y") == 0 || ::strcasecmp(answer.c_str(), "yes") == 0;
+}
+
+bool await_enter(const Console& console, std::string_view why) {
+  {
+    const File turn = take_terminal();
+    const TerminalMode unseen(STDIN_FILENO, ECHO);
+    console.prompt(why);
+    if (!ask_for_line("")) return false;
+  }
+  discard_unread_paste();
+  return true;
 }
 
 }  // namespace pqwrap::cli

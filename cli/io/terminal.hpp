@@ -1,6 +1,8 @@
 // Reading from a person at a terminal.
 #pragma once
 
+#include <functional>
+
 #include "io/console.hpp"
 #include "io/file.hpp"
 
@@ -21,7 +23,12 @@ void discard_unread_paste();
 
 // Whether ask() would reach a person.
 [[nodiscard]] bool can_ask(const Console& console);
+// Nothing after Ctrl-D.
+[[nodiscard]] std::optional<std::string> ask_for_line(std::string_view prompt);
+using AskForLine = std::function<std::optional<std::string>(std::string_view prompt)>;
 // True only if the answer is yes.
-[[nodiscard]] bool ask(std::string_view question);
+[[nodiscard]] bool ask(std::string_view question, const AskForLine& read = ask_for_line);
+// Neither shows nor keeps what is typed meanwhile. False after Ctrl-D.
+[[nodiscard]] bool await_enter(const Console& console, std::string_view why);
 
 }  // namespace pqwrap::cli

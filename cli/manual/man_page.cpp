@@ -69,6 +69,9 @@ Without either it is $XDG_DATA_HOME/pqwrap, or else \(ti/.local/share/pqwrap.
 .B PQWRAP_PASSPHRASE_COMMAND
 Stands in for \-\-passphrase\-command.
 .TP
+.B PQWRAP_CLIPBOARD_COMMAND
+Stands in for \-\-clipboard\-command.
+.TP
 .B NO_COLOR
 Turns colour off.
 )";

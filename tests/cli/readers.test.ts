@@ -22,7 +22,8 @@ async function openIntoSocket(t: TestContext, place: Place, where: net.ListenOpt
   const server = net.createServer({ pauseOnConnect: true }).listen(where);
   t.after(() => server.close());
   await once(server, 'listening');
-  const address = server.address() as net.AddressInfo | string;
+  const address = server.address();
+  assert.ok(address !== null);
   const ours =
     typeof address === 'string' ? net.connect(address) : net.connect(address.port, address.address);
   const [[reader]] = (await Promise.all([once(server, 'connection'), once(ours, 'connect')])) as [

@@ -54,7 +54,7 @@ test('a passphrase is typed unseen, twice when new, and again if mistyped', pati
 test('Ctrl-C gives the terminal back as it was, and leaves no file', patience, async (t) => {
   const place = Place.pair(t);
   const terminal = place.terminal(`trap : INT; before=$(stty -g)
-    carol init; echo "status $?"; bob open -o out; echo "status $?"
+    carol init --name Carol; echo "status $?"; bob open -o out; echo "status $?"
     test "$(stty -g)" = "$before" -a ! -e out -a ! -e homes/carol`);
   await terminal.answer('Choose a passphrase', ctrlC);
   await terminal.answer('Ctrl-D', ctrlC);
@@ -103,8 +103,16 @@ test('no binary goes to a terminal, and what is refused stays unopened', patienc
   assert.match(await backup.end(), /^BEGIN PQWRAP BACKUP[\w \n]+$/);
 });
 
-test('a typed line that the terminal cuts short is not sent', patience, async (t) => {
-  const terminal = Place.pair(t).terminal('alice wrap -r bob');
+test('typed lines can be edited, and be of any length', patience, async (t) => {
+  const place = Place.pair(t);
+  const terminal = place.terminal('alice wrap -r bob -o message');
+  await terminal.answer('Ctrl-D', `hllo${'\x1b[D'.repeat(3)}e\n\n${'x'.repeat(5000)}\n${ctrlD}`);
+  await terminal.end();
+  assert.equal(place.must('bob open message'), `hello\n\n${'x'.repeat(5000)}\n`);
+});
+
+test('without the editor, a line that the terminal cuts short is not sent', patience, async (t) => {
+  const terminal = Place.pair(t).terminal('setsid -w pqwrap --home homes/alice wrap -r bob');
   await terminal.answer('Ctrl-D', `${'x'.repeat(5000)}\n${ctrlD}`);
   assert.doesNotMatch(await terminal.end(1), /BEGIN/);
 });
@@ -119,7 +127,7 @@ test('errors are in colour unless NO_COLOR is set', patience, async (t) => {
 test('typed text never shares a line with its armor', patience, async (t) => {
   const terminal = Place.pair(t).terminal('alice wrap -r bob');
   await terminal.answer('Ctrl-D', `the code is 4711${ctrlD}${ctrlD}`);
-  assert.match(await terminal.end(), /4711\n\nBEGIN PQWRAP/);
+  assert.match(plain(await terminal.end()), /4711\n\s*\nBEGIN PQWRAP/);
 });
 
 test('a paste at the passphrase prompt is not left to the shell', patience, async (t) => {

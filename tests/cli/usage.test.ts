@@ -4,7 +4,8 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { binary, Place, refusal } from './place.ts';
 
-const commands = `init card add verify wrap seal open inspect contacts status accept policy rename
+const commands =
+  `init chat card add verify wrap seal open inspect contacts status accept policy rename
   reset remove backup restore passphrase help`.split(/\s+/);
 const manual = path.join(path.dirname(binary), '../cli');
 

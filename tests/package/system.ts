@@ -83,9 +83,9 @@ export class System {
     write(this.path('/etc/group'), `root:x:0:\n`);
     const installed = (name: string) =>
       `${control(name, output('dpkg-query', '-Wf${Version}', name))}Status: install ok installed\n`;
-    write(this.path('/var/lib/dpkg/status'), ['libc6', 'libsqlite3-0'].map(installed).join('\n'));
-    for (const name of ['libc6', 'libsqlite3-0'])
-      write(this.path(`/var/lib/dpkg/info/${name}.list`), '');
+    const needed = ['libc6', 'libedit2', 'libsqlite3-0'];
+    write(this.path('/var/lib/dpkg/status'), needed.map(installed).join('\n'));
+    for (const name of needed) write(this.path(`/var/lib/dpkg/info/${name}.list`), '');
     this.#copyPrograms();
   }
 
