@@ -165,6 +165,13 @@ export class Account {
     };
     const bytes = content instanceof Uint8Array ? content : encode(content);
     const envelope = await this.#internals.lock(() => this.#internals.encrypt(to, bytes, options));
-    await this.#server.api.send(to, envelope);
+    await this.#server.api.send(to, options.sealed ? this.#withoutSource(envelope) : envelope);
+  }
+
+  /** The mock names the sender even on a sealed envelope, and Desktop then sends no receipt. */
+  #withoutSource(envelope: Bytes): Buffer<ArrayBuffer> {
+    const { Envelope } = this.#server.mock.Proto;
+    const anonymous = { sourceServiceIdBinary: null, sourceDeviceId: null };
+    return Buffer.from(encodeWith(Envelope, { ...Envelope.decode(envelope), ...anonymous }));
   }
 }

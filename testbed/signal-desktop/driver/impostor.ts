@@ -1,6 +1,10 @@
 // The server's attacker with a pqwrap identity of its own, speaking from some phone's address.
+import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
 import type { Device as Home } from 'pqwrap';
 
+import { fields } from '../../beneath.ts';
 import { encode, pad, unpad } from '../../content.ts';
 import type { Content } from '../../content.ts';
 import type { Bytes } from '../../libsignal.ts';
@@ -9,7 +13,7 @@ import type { DeviceAddress } from '../stand-ins/libsignal.ts';
 import type { Account, Route } from './account.ts';
 import type { Desktop } from './desktop.ts';
 import type { Stage } from './stage.ts';
-import { fields } from './wiretap.ts';
+import type { Copy } from './wiretap.ts';
 
 type Cipher = (content: Bytes, remote: object, local: object) => Promise<Bytes>;
 
@@ -20,6 +24,12 @@ function transparent(length: number): Cipher {
   });
 }
 
+const brokenSignal = {
+  signalEncrypt: transparent(5),
+  signalDecrypt: transparent(5),
+  signalDecryptPreKey: transparent(8),
+};
+
 function protocolAddress({ serviceId, deviceId }: DeviceAddress): object {
   return { name: () => serviceId, deviceId: () => deviceId };
 }
@@ -27,6 +37,26 @@ function protocolAddress({ serviceId, deviceId }: DeviceAddress): object {
 /** `content` with a card beside it, which may be anyone's. */
 export function withCard(content: Content, card: Bytes): Bytes {
   return Buffer.concat([encode(content), field(fields.card, card)]);
+}
+
+/** What a thief makes of a recorded copy, with the home of the Desktop to which it went. */
+export async function openWithStolenHome(
+  { build }: Stage,
+  victim: Desktop,
+  { padded, from }: Copy,
+): Promise<Bytes> {
+  const home = join(victim.folder, 'stolen');
+  mkdirSync(home, { mode: 0o700 });
+  cpSync(victim.homeFolder, home, { recursive: true });
+  const device = build.library.Device.load({ home });
+  const { signalDecrypt } = build.layer.interpose(brokenSignal, { device });
+  const local = protocolAddress(addressOf(victim, false));
+  try {
+    return await signalDecrypt(padded, protocolAddress(from), local);
+  } finally {
+    device.close();
+    rmSync(home, { recursive: true });
+  }
 }
 
 export class Impostor {
@@ -46,12 +76,7 @@ export class Impostor {
     this.#stage = stage;
     this.#address = { serviceId: account.aci, deviceId: 1 };
     this.#tapped = stage.wiretap.copies().length;
-    const broken = {
-      signalEncrypt: transparent(5),
-      signalDecrypt: transparent(5),
-      signalDecryptPreKey: transparent(8),
-    };
-    this.#layer = layer.interpose(broken, { device: this.home });
+    this.#layer = layer.interpose(brokenSignal, { device: this.home });
   }
 
   /** Pins a Desktop's card, which is public, so that it can write to that Desktop in frames. */

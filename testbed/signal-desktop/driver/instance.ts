@@ -124,20 +124,30 @@ export class Instance {
    * Runs a function in Desktop's window, and gives its result. Only its source goes there, so it
    * can use its arguments and the page's globals, and nothing else. Values are copied both ways.
    */
-  async evaluate<Args extends unknown[], Result>(
+  evaluate<Args extends unknown[], Result>(
+    work: (window: DesktopWindow, ...args: Args) => Result,
+    ...args: Args
+  ): Promise<Awaited<Result>> {
+    const start = work.toString().replace(/\s+/g, ' ').slice(0, QUOTED_SOURCE);
+    return this.waitInWindow(`the window has run ${start}`, work, ...args);
+  }
+
+  /** The same for a function that waits. `what` completes "waited in vain until". */
+  async waitInWindow<Args extends unknown[], Result>(
+    what: string,
     work: (window: DesktopWindow, ...args: Args) => Result,
     ...args: Args
   ): Promise<Awaited<Result>> {
     if (!this.#running) throw new Error('this Desktop is not running');
-    const source = work.toString();
-    const answer = this.#running.main.call('evaluate', source, args);
-    const start = source.replace(/\s+/g, ' ').slice(0, QUOTED_SOURCE);
-    return (await within(`the window has run ${start}`, answer)) as Awaited<Result>;
+    const answer = this.#running.main.call('evaluate', work.toString(), args);
+    return (await within(what, answer)) as Awaited<Result>;
   }
 
-  /** Waits until Desktop has ended by itself. */
-  async ended(): Promise<void> {
+  /** Waits until Desktop has ended by itself, and gives its exit status. */
+  async ended(): Promise<number | null | undefined> {
+    const child = this.#running?.child;
     await this.#end(() => undefined);
+    return child?.exitCode;
   }
 
   /** Quits as a user does. */

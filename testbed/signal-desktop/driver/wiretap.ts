@@ -1,15 +1,13 @@
 // What an attacker who has broken Signal's own encryption reads.
 import { readFileSync, writeFileSync } from 'node:fs';
 
+import { fields } from '../../beneath.ts';
 import { decodePadded } from '../../content.ts';
 import type { Proto } from '../../content.ts';
 import { fieldValue } from '../../protobuf.ts';
 import type { Bytes } from '../../libsignal.ts';
 import type { Tapped } from '../stand-ins/libsignal.ts';
 import type { Desktop } from './desktop.ts';
-
-/** The fields that the layer adds to Content, as docs/signal.md gives them. */
-export const fields = { frame: 28785, card: 28786 };
 
 /** One copy, as the layer handed it to libsignal. */
 export interface Copy extends Omit<Tapped, 'content'> {
@@ -18,14 +16,17 @@ export interface Copy extends Omit<Tapped, 'content'> {
   /** The layer's fields, if it has them. */
   frame: Bytes | undefined;
   card: Bytes | undefined;
+  handshake: Bytes | undefined;
 }
 
 function copyOf(line: string): Copy {
   const { from, to, content: base64 } = JSON.parse(line) as Tapped;
   const padded = Buffer.from(base64, 'base64');
   const content = decodePadded(padded);
-  const [frame, card] = [fieldValue(content, fields.frame), fieldValue(content, fields.card)];
-  return { from, to, padded, content, frame, card };
+  const [frame, card, handshake] = [fields.frame, fields.card, fields.handshake].map((number) =>
+    fieldValue(content, number),
+  );
+  return { from, to, padded, content, frame, card, handshake };
 }
 
 /** Every Desktop's window appends to one file, so a crash loses nothing of it. */

@@ -140,28 +140,6 @@ const resend: Scenario = {
   },
 };
 
-const crash: Scenario = {
-  name: 'crash',
-  claim: 'a message opens again if Desktop dies between decrypting and storing it',
-  async run(cast) {
-    const { alice, bob } = await cast.pairUnderRequire();
-    await cast.stage.settle();
-    await bob.evaluate(({ ipcRenderer }) => {
-      const { invoke } = ipcRenderer;
-      ipcRenderer.invoke = (channel, ...args) => {
-        if (args[0] === 'commitDecryptResult') process.kill(0, 'SIGKILL');
-        return invoke(channel, ...args);
-      };
-    });
-    const secret = cast.secret();
-    const timestamp = await alice.send(bob.aci, secret);
-    await bob.ended();
-    await bob.start();
-    assert.equal((await bob.shown(timestamp)).body, secret);
-    await deliver(bob, alice, cast.secret());
-  },
-};
-
 const facts: Scenario = {
   name: 'facts',
   claim: 'what the layer is told of accounts, people and groups is true',
@@ -208,4 +186,4 @@ const facts: Scenario = {
   },
 };
 
-export const everyday = [text, verifying, required, group, resend, crash, facts];
+export const everyday = [text, verifying, required, group, resend, facts];

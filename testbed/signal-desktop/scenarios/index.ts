@@ -1,8 +1,16 @@
 // Every scenario, in the order in which they run. Those that spoil the shared users come last.
 import { everyday } from './everyday.ts';
 import { integrity } from './integrity.ts';
+import { lifecycle } from './lifecycle.ts';
 import { secrecy } from './secrecy.ts';
 import { strangers } from './strangers.ts';
 import { surprises } from './surprises.ts';
 
-export const scenarios = [...everyday, ...integrity, ...strangers, ...surprises, ...secrecy];
+export const scenarios = [
+  ...everyday,
+  ...lifecycle,
+  ...integrity,
+  ...strangers,
+  ...surprises,
+  ...secrecy,
+];

@@ -155,6 +155,7 @@ export function answerBackfill(user: Desktop, author: Account, timestamp: number
 /** The ids of the sessions in which these copies are wrapped, which anyone can read. */
 export function sessionsOf({ build }: Stage, copies: Copy[]): string[] {
   return copies
-    .flatMap(({ frame }) => (frame ? build.library.inspect(frame).recipients : []))
+    .flatMap(({ frame, handshake }) => [frame, handshake])
+    .flatMap((frame) => (frame ? build.library.inspect(frame).recipients : []))
     .flatMap(({ session }) => session ?? []);
 }

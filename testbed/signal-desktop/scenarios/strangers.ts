@@ -85,7 +85,7 @@ const cardProbe: Scenario = {
     await deliver(alice, bob, ordinaryText());
 
     const answers = sentTo(copies(), stranger, 1);
-    assert.ok(answers.length > 0);
+    assert.ok(answers.some(({ content, frame }) => content.content?.receiptMessage ?? frame));
     const real = sessionsOf(stage, sentTo(copies(), bob, bob.device.deviceId));
     assert.deepEqual(
       sessionsOf(stage, answers).filter((session) => real.includes(session)),

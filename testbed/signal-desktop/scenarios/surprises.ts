@@ -167,12 +167,11 @@ const reaction: Scenario = {
 
 const backfill: Scenario = {
   name: 'backfill',
-  claim: "require in one conversation does not stop our phone's backfill answers for another",
+  claim: "under require, our phone's backfill answers are taken for a message that came stock",
   async run(cast) {
-    const { alice } = await cast.pairUnderRequire();
-    const carol = await cast.phoneContact(alice, 'Carol');
-    const target = await textFromPhone(carol, alice, ordinaryText());
-    await answerBackfill(alice, carol, target);
+    const { alice, bob } = await cast.pairUnderRequire();
+    const target = await textFromPhone(bob.account, alice, ordinaryText());
+    await answerBackfill(alice, bob.account, target);
     await until('Desktop has taken the answer', async () => {
       return (await alice.shown(target)).attachments?.length === 1;
     });

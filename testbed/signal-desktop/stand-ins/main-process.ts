@@ -1,7 +1,7 @@
 // Runs Desktop's main process under Node, with a stand-in for the `electron` module.
 import { EventEmitter, once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { createRequire, flushCompileCache } from 'node:module';
 import { join } from 'node:path';
 
 import { Channel } from '../channel.ts';
@@ -110,5 +110,6 @@ process.once('disconnect', () => process.exit(1));
 
 // Desktop's own entry for its end-to-end tests takes the configuration from SIGNAL_CI_CONFIG.
 requireFromDesktop('./ci.js');
+flushCompileCache();
 app.emit('will-finish-launching');
 app.emit('ready');

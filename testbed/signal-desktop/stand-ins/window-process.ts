@@ -1,6 +1,6 @@
 // Runs Desktop's main window under Node: its real preload, on a page without a screen.
 import { EventEmitter } from 'node:events';
-import { createRequire } from 'node:module';
+import { createRequire, flushCompileCache } from 'node:module';
 import { runInThisContext } from 'node:vm';
 
 import type { Libsignal, Signal } from '../../libsignal.ts';
@@ -84,6 +84,8 @@ const offered: WindowForMain = {
         logUncaught(error);
       }
     }
+    // Node would write its cache at an exit, which this process never reaches.
+    flushCompileCache();
   },
   send: (channel, args) => void ipcRenderer.emit(channel, { sender: ipcRenderer }, ...args),
   evaluate: (source, args) =>
