@@ -11,10 +11,9 @@ function packageVersion(folder: string): string {
 const packages = ['@signalapp/libsignal-client', '@noble/post-quantum', '@noble/ciphers'];
 
 /** What a reader needs in order to judge a run whose files are in `scratch`. */
-export async function machineFacts(scratch: string): Promise<Record<string, string>> {
+export async function systemFacts(scratch: string): Promise<Record<string, string>> {
   const gibibytes = Math.round(totalmem() / 2 ** 30);
   const mounted = await execute('df', ['--output=fstype', scratch]).catch(() => 'unknown');
-  const native = JSON.parse(await execute(built('bench_races'), ['versions'])) as object;
   return {
     Date: new Date().toISOString().slice(0, 10),
     Machine: `${cpus()[0]?.model.trim()}, ${availableParallelism()} cores, ${gibibytes} GiB`,
@@ -22,6 +21,14 @@ export async function machineFacts(scratch: string): Promise<Record<string, stri
     'File system': mounted.trim().split('\n').at(-1) ?? '',
     'Load before the run': (loadavg()[0] ?? NaN).toFixed(2),
     pqwrap: packageVersion('.'),
+  };
+}
+
+/** The same, with the versions of all that is raced. */
+export async function machineFacts(scratch: string): Promise<Record<string, string>> {
+  const native = JSON.parse(await execute(built('bench_races'), ['versions'])) as object;
+  return {
+    ...(await systemFacts(scratch)),
     ...native,
     Node: `${process.versions.node}, with OpenSSL ${process.versions.openssl}`,
     ...Object.fromEntries(packages.map((name) => [name, packageVersion(`node_modules/${name}`)])),

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { basename, join } from 'node:path';
 import { escape } from '../testbed/demo/terminal.ts';
 import { toFailure } from '../testbed/failure.ts';
+import { desktopPlans } from './desktop/plans.ts';
 import { parseOptions, usage, UsageError } from './options.ts';
 import type { Options } from './options.ts';
 import { root } from './programs.ts';
@@ -21,12 +22,16 @@ function fromDesktops(files: string[]): Run {
   return run;
 }
 
-async function report({ from, quick, only, out = join(root, 'build/report') }: Options) {
+async function measure({ quick, only, desktop }: Options): Promise<Run> {
+  const size = quick ? 'quick' : 'full';
+  if (desktop === undefined) return (await import('./measure.ts')).measure(plans[size], only);
+  return (await import('./desktop/index.ts')).measureDesktop(desktopPlans[size], desktop);
+}
+
+async function report(options: Options) {
+  const { from, out = join(root, 'build/report') } = options;
   mkdirSync(out, { recursive: true });
-  const run =
-    from.length > 0
-      ? fromDesktops(from)
-      : await (await import('./measure.ts')).measure(plans[quick ? 'quick' : 'full'], only);
+  const run = from.length > 0 ? fromDesktops(from) : await measure(options);
   const [json, html] = [join(out, 'results.json'), join(out, 'report.html')];
   writeFileSync(json, `${JSON.stringify(run)}\n`);
   const sections = sectionsOf(run);

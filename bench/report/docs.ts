@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { format, resolveConfig } from 'prettier';
+import { desktopPlans } from '../desktop/plans.ts';
 import { plans } from '../run.ts';
 import type { Run } from '../run.ts';
 import type { Section } from './model.ts';
@@ -20,9 +21,14 @@ function toMarkdown({ head, rows, plots = [] }: Section): string {
   return [...lines, '', ...images].join('\n');
 }
 
-/** Puts each section between the marks that name it. */
+/** The figures for Desktop's own code come from a run of their own. */
+const isOfDesktop = (id: string) => id.startsWith('instances');
+
+/** Puts each section between the marks that name it, and leaves those of the other kind of run. */
 export function fillIn(page: string, sections: Section[]): string {
-  return page.replace(marked, (_, start: string, id: string, end: string) => {
+  const ofDesktop = sections.some(({ id }) => isOfDesktop(id));
+  return page.replace(marked, (before, start: string, id: string, end: string) => {
+    if (isOfDesktop(id) !== ofDesktop) return before;
     const section = sections.find((each) => each.id === id);
     if (!section) throw new Error(`the run has no figures for '${id}'`);
     return `${start}\n\n${toMarkdown(section)}\n\n${end}`;
@@ -31,7 +37,8 @@ export function fillIn(page: string, sections: Section[]): string {
 
 export async function refreshDocs(results: string, folder: string): Promise<void> {
   const run = JSON.parse(readFileSync(results, 'utf8')) as Run;
-  if (!isDeepStrictEqual(run.plan, plans.full)) throw new Error(`${results} is not of a full run`);
+  const isFull = [plans, desktopPlans].some(({ full }) => isDeepStrictEqual(run.plan, full));
+  if (!isFull) throw new Error(`${results} is not of a full run`);
   const sections = sectionsOf(run);
   const filepath = join(folder, 'performance.md');
   const page = fillIn(readFileSync(filepath, 'utf8'), sections);

@@ -1,19 +1,23 @@
 import type { Run } from '../run.ts';
+import { instancesSection } from './instances.ts';
 import { has } from './model.ts';
 import type { Plot, Section } from './model.ts';
 import { commandsSection, desktopSection, racesSection, trafficSection } from './peers.ts';
 import { imagesSection, messagesSection, stressSection } from './study.ts';
 import { targetsSection } from './targets.ts';
 
-function factsSection({ facts, skipped }: Run): Section {
+function factsSection(run: Run): Section {
+  const { facts, skipped } = run;
   const rows = [...Object.entries(facts), ...skipped.map((what) => ['Skipped', what])];
-  return { id: 'facts', title: 'This run', note: '', head: ['Of', 'Value'], rows };
+  const id = has(run, 'instances') ? 'instancesFacts' : 'facts';
+  return { id, title: 'This run', note: '', head: ['Of', 'Value'], rows };
 }
 
 const races = ['cpp', 'node', 'libsignal', 'scale'];
 
 /** Each section, and the samples of which it needs some. */
 const makers: [make: (run: Run) => Section, prefixes: string[]][] = [
+  [instancesSection, ['instances']],
   [desktopSection, ['desktop']],
   [messagesSection, ['messages']],
   [imagesSection, ['images']],

@@ -103,7 +103,7 @@ export function imagesSection(run: Run): Section {
 // Neighbouring samples are not independent. The medians of long runs of them nearly are.
 const driftBlocks = 20;
 
-function drift(values: number[], seconds: number): string {
+export function drift(values: number[], seconds: number): string {
   const { slope, verdict } = trend(blockMedians(values, driftBlocks));
   return verdict === 'none'
     ? verdict

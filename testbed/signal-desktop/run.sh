@@ -19,11 +19,21 @@ exec_isolated() {
   exec "${isolate[@]}" sh -c '"$0" link set lo up && exec "$@"' "$ip" "$@"
 }
 
+# exec_driver SCRIPT ARGS...: replaces this shell by a script that starts instances of Desktop.
+exec_driver() {
+  exclusively install_stand_ins
+  export NODE_COMPILE_CACHE=${cache:?}/desktop
+  exec_isolated node "$@"
+}
+
 run_desktop() {
   use_toolchain
   exclusively install_node_modules
   [[ " $* " =~ \ (--pqwrap[\ =]|--help\ |-h\ ) || $# == 0 ]] || build_product node
-  exclusively install_stand_ins
-  export NODE_COMPILE_CACHE=${cache:?}/desktop
-  exec_isolated node "${root:?}/testbed/signal-desktop/main.ts" "$@"
+  exec_driver "${root:?}/testbed/signal-desktop/main.ts" "$@"
+}
+
+bench_desktop() {
+  build_product node
+  exec_driver "${root:?}/bench/main.ts" "$@"
 }

@@ -56,6 +56,7 @@ test('parts are chosen by name, and a wrong option is refused', () => {
   for (const args of [['--only', 'x'], ['--fast'], ['cpp'], ['--quick', '--from', 'log']]) {
     assert.throws(() => parseOptions(args), UsageError);
   }
+  assert.throws(() => parseOptions(['--desktop', 'dir', '--only', 'cpp']), UsageError);
 });
 
 async function raced(trip: Trip): Promise<Samples> {

@@ -51,9 +51,19 @@ test('the docs keep their prose, and a cell stays in its column', () => {
   assert.throws(() => fillIn(page, []), /no figures for 'one'/);
 });
 
+test("a run on Desktop's code and an ordinary run each leave the other's figures", () => {
+  const place = (id: string) => `<!-- figures: ${id} -->old ${id}<!-- end -->`;
+  const page = place('instances') + place('messages');
+  const fill = (id: string) => fillIn(page, [{ id, title: '', note: '', head: ['new'], rows: [] }]);
+  assert.deepEqual(fill('instances').match(/old \w+|new/g), ['new', 'old messages']);
+  assert.deepEqual(fill('messages').match(/old \w+|new/g), ['old instances', 'new']);
+});
+
 test('docs/performance.md has a place for each section of a full run', () => {
   const parts = ['messages', 'images', 'burst', 'cpp', 'commands', 'traffic'];
-  const sections = sectionsOf(runOf(Object.fromEntries(parts.map((part) => [`${part}/x`, [1]]))));
+  const sections = [parts, ['instances']].flatMap((names) =>
+    sectionsOf(runOf(Object.fromEntries(names.map((part) => [`${part}/x`, [1]])))),
+  );
   const page = readFileSync(new URL('../../docs/performance.md', import.meta.url), 'utf8');
   const places = [...page.matchAll(/<!-- figures: (\w+) -->/g)].map(([, id]) => id);
   assert.deepEqual(places.sort(), sections.map(({ id }) => id).sort());

@@ -1,5 +1,13 @@
 // The Signal Desktop checkout, which is only ever read.
-import { cpSync, existsSync, mkdirSync, readdirSync, realpathSync, symlinkSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 
 import { LIBSIGNAL } from '../stand-ins/libsignal.ts';
@@ -19,6 +27,15 @@ export function findCheckout(folder: string): string {
   throw new Error(
     `${folder} is not a built Signal Desktop checkout: it lacks ${missing.join(', ')}`,
   );
+}
+
+/** The versions of Desktop and of its libsignal, by name. */
+export function versionsOf(checkout: string): Record<string, string> {
+  const version = (folder: string) => {
+    const manifest = readFileSync(join(checkout, folder, 'package.json'), 'utf8');
+    return (JSON.parse(manifest) as { version: string }).version;
+  };
+  return { 'Signal Desktop': version('.'), [LIBSIGNAL]: version(`node_modules/${LIBSIGNAL}`) };
 }
 
 /**

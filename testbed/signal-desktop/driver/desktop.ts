@@ -64,15 +64,22 @@ export class Desktop extends Instance {
     await this.#event('app-loaded');
   }
 
-  /** Opens a conversation in the window, and gives Desktop's own id for it. */
-  open(address: Address): Promise<string> {
-    return this.evaluate(async (window, address) => {
-      const { id } =
-        window.ConversationController.get(address) ??
-        (await window.ConversationController.getOrCreateAndWait(address, 'private'));
-      window.reduxActions.conversations.showConversation({ conversationId: id });
-      return id;
+  /** Desktop's own id for a conversation, which it begins if there is none. */
+  conversationId(address: Address): Promise<string> {
+    return this.evaluate(async ({ ConversationController: all }, address) => {
+      return (all.get(address) ?? (await all.getOrCreateAndWait(address, 'private'))).id;
     }, address);
+  }
+
+  /** Opens a conversation in the window, and gives Desktop's own id for it. */
+  async open(address: Address): Promise<string> {
+    const id = await this.conversationId(address);
+    await this.#show(id);
+    return id;
+  }
+
+  closeConversation(): Promise<void> {
+    return this.#show(undefined);
   }
 
   /** Writes a message and presses Send. It gives the message's timestamp, and does not wait. */
@@ -204,6 +211,12 @@ export class Desktop extends Instance {
     return (this.#lastTimestamp = Math.max(Date.now(), this.#lastTimestamp + 1));
   }
 
+  async #show(id: string | undefined): Promise<void> {
+    await this.evaluate(({ reduxActions }, conversationId) => {
+      reduxActions.conversations.showConversation({ conversationId });
+    }, id);
+  }
+
   async #attach(conversationId: string, files: File[]): Promise<unknown[]> {
     await this.evaluate(
       (window, conversationId, chosen) => {
@@ -225,13 +238,11 @@ export class Desktop extends Instance {
 
   /** Waits for one of the events that Desktop raises for its own end-to-end tests. */
   #event(name: string): Promise<unknown> {
-    return within(
+    return this.waitInWindow(
       `${this.name}'s Desktop reports ${name}`,
-      this.evaluate(
-        (window, name, timeout) => window.SignalCI.waitForEvent(name, { timeout }),
-        name,
-        NEVER_MS,
-      ),
+      (window, name, timeout) => window.SignalCI.waitForEvent(name, { timeout }),
+      name,
+      NEVER_MS,
     );
   }
 }

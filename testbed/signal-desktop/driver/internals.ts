@@ -36,6 +36,8 @@ export interface Conversation {
     draftAttachments?: { pending?: boolean }[];
   };
   set(attributes: object): void;
+  /** What Send does once the composer has checked the draft. */
+  enqueueMessageForSend(draft: object, options: { timestamp: number }): Promise<unknown>;
 }
 
 type Action = (...args: unknown[]) => unknown;
@@ -58,6 +60,8 @@ export interface DesktopWindow {
       | 'acceptConversation'
       | 'blockConversation'
       | 'deleteMessagesForEveryone'
+      | 'messageChanged'
+      | 'messagesAdded'
       | 'retryMessageSend'
       | 'showConversation',
       Action

@@ -32,6 +32,7 @@ export class LocalServer {
   /** How many envelopes clients have handed over, one for each destination device. */
   accepted = 0;
   readonly #toDamage = new Set<Current.Device>();
+  readonly #off = new Set<Current.Device>();
   readonly #mailboxes = new Map<Current.Device, Mailbox>();
 
   static async start(checkout: string, folder: string): Promise<LocalServer> {
@@ -57,6 +58,7 @@ export class LocalServer {
       handleMessage: (...args: Parameters<typeof handleMessage>) => {
         const [, , , to, ciphertext] = args;
         this.accepted++;
+        if (this.#off.has(to)) return Promise.resolve();
         if (this.#toDamage.delete(to)) damage(ciphertext);
         return handleMessage(...args);
       },
@@ -93,6 +95,11 @@ export class LocalServer {
   /** Makes the next message for a device one that Signal cannot decrypt. */
   damageNext(device: Current.Device): void {
     this.#toDamage.add(device);
+  }
+
+  /** Drops all that is sent to a phone from now on, so that it takes no time from a benchmark. */
+  switchOff(phone: Current.Device): void {
+    this.#off.add(phone);
   }
 
   /** Resolves once a connected device has acknowledged all that was sent to it so far. */
