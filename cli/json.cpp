@@ -65,7 +65,14 @@ Json of(const SafetyLine& safety) {
   return object;
 }
 
+Json of(const Demand& demand) {
+  return {{"contact", demand.contact},
+          {"device", of(demand.device)},
+          {"overridden", demand.overridden}};
+}
+
 Json of(const Contact& contact);
+Json of(const Protection& protection);
 
 Json list_of(const auto& items) {
   Json list = Json::array();
@@ -87,6 +94,13 @@ Json of(const Contact& contact) {
            {{"wrapped", copies.wrapped}, {"stock", copies.stock}, {"withheld", copies.withheld}}},
           {"marked", contact.marked},
           {"refused", contact.refused}};
+}
+
+Json of(const Protection& protection) {
+  Json object = of(protection.contact);
+  object["demands"] = list_of(protection.demands);
+  object["silent_devices"] = list_of(protection.silent_devices);
+  return object;
 }
 
 }  // namespace
@@ -122,7 +136,7 @@ std::string passphrase(bool is_set) { return line({{"has_passphrase", is_set}});
 std::string settings(const Settings& settings) { return line(of(settings)); }
 
 std::string status(const Identity& identity, const std::filesystem::path& home,
-                   const Settings& settings, std::span<const Contact> contacts,
+                   const Settings& settings, std::span<const Protection> contacts,
                    std::span<const Stranger> strangers) {
   return line({{"identity", of(identity)},
                {"home", home.string()},
@@ -132,6 +146,8 @@ std::string status(const Identity& identity, const std::filesystem::path& home,
 }
 
 std::string contact(const Contact& contact) { return line(of(contact)); }
+
+std::string protection(const Protection& protection) { return line(of(protection)); }
 
 std::string contacts(std::span<const Contact> contacts, std::span<const Stranger> strangers) {
   return line({{"contacts", list_of(contacts)}, {"strangers", list_of(strangers)}});

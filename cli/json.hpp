@@ -6,6 +6,13 @@
 
 namespace pqwrap::cli::json {
 
+// A contact, with what `status` and `policy` add about its Signal conversation.
+struct Protection {
+  Contact contact;
+  std::vector<Demand> demands;
+  std::vector<Identity> silent_devices;
+};
+
 [[nodiscard]] std::string error(const Error& error);
 [[nodiscard]] std::string skipped(const Error& reason);
 [[nodiscard]] std::string opened(const Origin& origin, std::uint64_t size, bool key_kept);
@@ -15,10 +22,11 @@ namespace pqwrap::cli::json {
 [[nodiscard]] std::string passphrase(bool is_set);
 [[nodiscard]] std::string settings(const Settings& settings);
 [[nodiscard]] std::string status(const Identity& identity, const std::filesystem::path& home,
-                                 const Settings& settings, std::span<const Contact> contacts,
+                                 const Settings& settings, std::span<const Protection> contacts,
                                  std::span<const Stranger> strangers);
 
 [[nodiscard]] std::string contact(const Contact& contact);
+[[nodiscard]] std::string protection(const Protection& protection);
 [[nodiscard]] std::string contacts(std::span<const Contact> contacts,
                                    std::span<const Stranger> strangers);
 [[nodiscard]] std::string removed(std::string_view name, const std::optional<Identity>& device);

@@ -124,14 +124,17 @@ std::vector<Command> contact_commands() {
        .options = {option::as, option::another_device},
        .examples = {"pqwrap accept 3f2a9c1d8e7b6a50 --as carol"}},
       {.name = "policy",
-       .synopsis = "[NAME | --default] [POLICY] [--rekey-interval MESSAGES]",
+       .synopsis = "[NAME | --default] [POLICY] [OPTIONS]",
        .summary = "show or set the Signal layer's policy",
-       .description = "Under auto, Signal devices without pqwrap, your own phone among them, get a "
-                      "stock copy of each message. Under require they get only a notice. A longer "
-                      "rekey interval saves bytes in all your sessions, but they heal later.",
+       .description =
+           "Under auto, Signal devices without pqwrap, your own phone among them, get a "
+           "stock copy of each message. Under require they get only a notice. Anyone "
+           "in a conversation can demand require there, unless you ignore them. A longer "
+           "rekey interval saves bytes in all your sessions, but they heal later.",
        .operands = {operand::contact, operand::policy},
-       .options = {option::by_default, option::rekey_interval},
-       .examples = {"pqwrap policy bob require", "pqwrap policy --default require"}},
+       .options = {option::by_default, option::ignore, option::heed, option::rekey_interval},
+       .examples = {"pqwrap policy bob require", "pqwrap policy --default require",
+                    "pqwrap policy 'book club' --ignore mallory"}},
       {.name = "rename",
        .synopsis = "NAME NEW",
        .summary = "change your name for a contact or group",

@@ -87,6 +87,8 @@ inline constexpr Parameter
     match{"--match", "", "DIGITS", "record it if DIGITS are the whole safety number"},
     yes{"--yes", "", "", "record it without asking: you have compared it"},
     by_default{"--default", "", "", "for conversations without a policy of their own"},
+    ignore{"--ignore", "", "WHO", "set aside WHO's demands for require in this conversation", Offer::contact},
+    heed{"--heed", "", "WHO", "follow them again", Offer::contact},
     rekey_interval{"--rekey-interval", "", "MESSAGES", "rekey after so many messages; 0 heals fastest"};
 }  // namespace option
 

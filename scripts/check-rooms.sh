@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-rooms=(base crypto wire seal session store device signal)
+rooms=(base crypto wire seal session store contacts messaging device signal)
 status=0
 
 # forbid WHY HEADERS PATHSPEC...: HEADERS is a pattern for the start of an included name.
@@ -38,4 +38,9 @@ forbid 'the command, the C interface and the examples may use only the public in
 forbid 'a relative path gets around these rules' '\.\./' include src cli
 forbid 'OpenSSL belongs in src/crypto' 'openssl/' . ':!src/crypto' ':!bench'
 forbid 'SQLite belongs in src/store' 'sqlite3' . ':!src/store' ':!tests/store' ':!tests/crash' ':!bench'
+forbid 'the Signal layer reaches the store only through other rooms' 'store/' src/signal
+if git grep --untracked -nE 'Table\b|store::|\.records\b' -- src/signal >&2; then
+  echo 'src/signal may name no table' >&2
+  status=1
+fi
 exit $status

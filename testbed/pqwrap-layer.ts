@@ -44,10 +44,15 @@ export function release1Of(layer: LayerSpec | undefined): string | undefined {
 export function createLayer(host: LayerHost, options: PqwrapOptions): Layer {
   const { mode = 'session', kem, home = host.home } = options;
   const { libsignal, name, report } = host;
-  const { Device, interpose } = packageOf(options);
+  const { Device, interpose, takesFacts } = packageOf(options);
   const device = existsSync(home) ? Device.load({ home }) : Device.create({ name, kem, home });
   return {
-    libsignal: interpose(libsignal, { device, mode, onEvent: report }),
+    libsignal: interpose(libsignal, {
+      device,
+      mode,
+      onEvent: report,
+      ...(takesFacts && { host: host.facts }),
+    }),
     sealFile: (aci, file) => device.seal(aci, file),
     openFile: (sealed) => device.open(sealed).plaintext,
     close: () => device.close(),

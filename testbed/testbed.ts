@@ -22,7 +22,7 @@ const desktopHabits: Habits = {
   transcripts: true,
   facts: true,
   sync: true,
-  retries: false,
+  retries: true,
   tap: true,
 };
 

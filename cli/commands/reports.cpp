@@ -47,6 +47,27 @@ std::string policy_of(const Contact& contact) {
                 contact.peer_requires ? " (the other side requires)" : "");
 }
 
+json::Protection protection_of(const Device& device, const Contact& contact) {
+  return {.contact = contact,
+          .demands = must(device.demands(contact.name)),
+          .silent_devices = must(device.silent_devices(contact.name))};
+}
+
+// Each person once, however many of their devices ask.
+void add_demands(std::span<const Demand> demands, Lines& lines) {
+  for (const bool overridden : {false, true}) {
+    Lines names;
+    for (const Demand& demand : demands) {
+      if (demand.overridden == overridden && !std::ranges::contains(names, demand.contact)) {
+        names.push_back(demand.contact);
+      }
+    }
+    if (names.empty()) continue;
+    lines.push_back(concat(overridden ? "  ignored demands: " : "  require is demanded by: ",
+                           joined(names, ", ")));
+  }
+}
+
 void add_contact(const Contact& contact, Lines& lines) {
   lines.push_back(concat(contact.name, contact.is_group ? " (group)" : ""));
   if (contact.is_group) lines.push_back(concat("  members: ", joined(contact.members, ", ")));
@@ -61,9 +82,15 @@ void add_contact(const Contact& contact, Lines& lines) {
   }
 }
 
-void add_protection(const Contact& contact, Lines& lines) {
+void add_protection(const json::Protection& protection, Lines& lines) {
+  const Contact& contact = protection.contact;
   const Copies& copies = contact.copies;
   lines.push_back(concat("  policy: ", policy_of(contact)));
+  add_demands(protection.demands, lines);
+  for (const Identity& device : protection.silent_devices) {
+    lines.push_back(concat("  warning: ", describe(device),
+                           " has stopped answering with pqwrap, and may not read what is wrapped"));
+  }
   if (binds_nothing(contact)) lines.push_back(concat("  warning: ", not_linked));
   lines.push_back(concat("  copies sent in Signal: ", to_string(copies.wrapped), " wrapped, ",
                          to_string(copies.stock), " stock, ", to_string(copies.withheld),
@@ -98,9 +125,25 @@ void contact_policy(const Arguments& arguments, const Console& console) {
   if (!policy && parse_policy(name) && !device.contact(name)) {
     arguments.reject("name a contact, or give --default");
   }
-  if (policy) must(device.set_policy(contact_named(device, name).name, *policy));
-  const Contact contact = contact_named(device, name);
-  console.report(Lines{concat(contact.name, ": ", policy_of(contact))}, json::contact(contact));
+  // A Signal address can be given a policy before it is a contact.
+  const Result<> set = policy ? device.set_policy(name, *policy) : Result<>();
+  if (!set && set.error().code != Errc::unknown_contact) must(set);
+  const std::string known = contact_named(device, name).name;
+  for (const Parameter& choice : {option::ignore, option::heed}) {
+    const auto demander = arguments.value(choice);
+    if (demander)
+      must(device.override_demands(known, contact_named(device, *demander).name,
+                                   choice.name == option::ignore.name));
+  }
+  const json::Protection protection = protection_of(device, contact_named(device, known));
+  const Contact& contact = protection.contact;
+  Lines lines{concat(contact.name, ": ", policy_of(contact))};
+  add_demands(protection.demands, lines);
+  console.report(lines, json::protection(protection));
+  if (policy == Policy::automatic && contact.peer_requires) {
+    console.hint(
+        concat("to set a demand aside, run: pqwrap policy ", shell_word(known), " --ignore WHO"));
+  }
   if (binds_nothing(contact)) {
     console.hint(concat(contact.name, " is ", not_linked,
                         "; set it on the conversation, or run: pqwrap policy --default require"));
@@ -110,6 +153,8 @@ void contact_policy(const Arguments& arguments, const Console& console) {
 
 void general_policy(const Arguments& arguments, const Console& console) {
   if (arguments.has(operand::policy)) arguments.reject("--default takes no contact");
+  if (arguments.has(option::ignore) || arguments.has(option::heed))
+    arguments.reject("name the conversation");
   // With --default, the policy is the first operand.
   const auto policy = arguments.value(operand::contact).transform([](const std::string& word) {
     return must(parse_policy(word));
@@ -151,16 +196,17 @@ int run::status(const Arguments& arguments, const Console& console) {
   const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
   Lines lines = {concat("this device: ", describe(self)), concat("home: ", home.string())};
   std::ranges::move(lines_of(settings), std::back_inserter(lines));
+  std::vector<json::Protection> protections;
   for (const Contact& contact : contacts) {
     lines.emplace_back();
     add_contact(contact, lines);
-    add_protection(contact, lines);
+    add_protection(protections.emplace_back(protection_of(device, contact)), lines);
   }
   add_strangers(strangers, lines);
   lines.emplace_back();
   std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
   console.report(lines,
-                 console.json() ? json::status(self, home, settings, contacts, strangers) : "");
+                 console.json() ? json::status(self, home, settings, protections, strangers) : "");
   return 0;
 }
 

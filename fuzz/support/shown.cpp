@@ -1,8 +1,8 @@
 #include "fuzz/support/shown.hpp"
 
+#include "signal/content/schema.hpp"
 #include "signal/limits.hpp"
 #include "signal/samples.hpp"
-#include "signal/schema.hpp"
 
 namespace pqwrap::fuzz {
 namespace {
@@ -25,17 +25,19 @@ Bytes grow_bytes(Input& input) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the schema.
-Bytes grow(Input& input, const signal::schema::Shape& shape) {
+Bytes grow(Input& input, const signal::schema::Message& type) {
+  using signal::schema::Type;
   Bytes message;
   wire::Writer writer(message);
   for (std::size_t left = input.below(6); left > 0; --left) {
     const auto number = static_cast<std::uint32_t>(1 + input.below(30));
-    const auto* child = std::ranges::find(shape.children, number, &signal::schema::Child::number);
-    if (child != shape.children.end()) {
-      signal::append_field(message, number, grow(input, *child->shape));
-    } else if (shape.numbers.has(number)) {
+    const signal::schema::FieldType* field = type.find(number);
+    if (field == nullptr || field->type == Type::fixed64) continue;
+    if (field->type == Type::message) {
+      signal::append_field(message, number, grow(input, *field->message));
+    } else if (field->type == Type::number) {
       writer.bytes(signal::number_field(number, input.byte()));
-    } else if (shape.bytes.has(number) || shape.lists.has(number) || shape.floats.has(number)) {
+    } else {
       signal::append_field(message, number, grow_bytes(input));
     }
   }
@@ -72,13 +74,13 @@ std::vector<Bytes> sample_contents() {
           new_kind()};
 }
 
-Bytes grow_content(Input& input) { return grow(input, signal::schema::content::shape); }
+Bytes grow_content(Input& input) { return grow(input, signal::schema::content::message); }
 
 bool says_nothing(ByteView encoded) {
   namespace fields = signal::schema::data;
   namespace texts = signal::texts;
   const signal::Content content = signal::read_content(encoded);
-  if (!content.regular || !content.attachment_keys.empty() || content.is_story) return false;
+  if (!content.regular || !content.attachment_keys.empty() || content.story) return false;
   if (!content.data) return content.kind == signal::Kind::control;
   constexpr std::array own{texts::notice, texts::withheld, texts::invitation, texts::unreadable};
   return std::ranges::contains(own, signal::shown(encoded)) &&

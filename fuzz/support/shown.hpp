@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fuzz/support/target.hpp"
-#include "signal/content.hpp"
+#include "signal/content/content.hpp"
 
 namespace pqwrap::fuzz {
 

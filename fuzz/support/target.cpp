@@ -43,7 +43,7 @@ void check(bool holds, std::string_view property, Where where) {
 void check_refusal(const Error& error, Where where) {
   check(!error.message.empty() && is_plain_line(error.message) && is_plain_line(error.hint),
         "an error is one line of plain text", where);
-  check(!device::is_system_failure(error), "this is a mere refusal: " + error.message, where);
+  check(!is_system_failure(error), "this is a mere refusal: " + error.message, where);
 }
 
 void check_unopened(const Error& error, const Party& party, const Snapshot& before, Where where) {

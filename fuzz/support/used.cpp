@@ -1,6 +1,6 @@
 #include "fuzz/support/used.hpp"
 
-#include "signal/framing.hpp"
+#include "signal/content/framing.hpp"
 #include "signal/layer.hpp"
 #include "signal/samples.hpp"
 

@@ -29,7 +29,7 @@ class Backups final : public Target {
   static constexpr std::string_view passphrase = "words";
 
   static bool is_lasting(const store::Record& record) {
-    return std::to_underlying(record.table) < device::first_live_table;
+    return std::to_underlying(record.table) < store::first_live_table;
   }
 
   void test(Input& input) override {
@@ -62,7 +62,8 @@ class Backups final : public Target {
       return;
     }
     must(restored->contacts());
-    const Snapshot records = must(device::unpack_records(packed));
+    const auto [version, records] = must(device::unpack_records(packed));
+    if (version != store::schema_version) return;
     check(same(device::pack_records(records), packed), "the records have one encoding");
     check(std::ranges::all_of(records, is_lasting), "no session or prekey comes back");
     used_.use(records, calls);

@@ -1,7 +1,7 @@
 // Signal Content: its padding, our fields in it, a frame's payload, the walker and the rewriting.
 #include "fuzz/support/shown.hpp"
-#include "signal/framing.hpp"
-#include "signal/rewrite.hpp"
+#include "signal/content/framing.hpp"
+#include "signal/content/rewrite.hpp"
 
 namespace pqwrap::fuzz {
 namespace {
@@ -13,7 +13,8 @@ class Contents final : public Target {
     const Bytes word{1, 2, 3};
     for (const Bytes& content : sample_contents()) all.push_back(seed({0}, content));
     all.push_back(seed({0}, signal::pad(signal::with_additions({}, {word, word, word}))));
-    all.push_back(seed({0}, signal::encode_payload({{signal::Stance::require, 9}, {word, 5}})));
+    all.push_back(
+        seed({0}, signal::encode_payload({{signal::StatedPolicy::require, 9}, {word, 5}})));
     return all;
   }
 
@@ -61,7 +62,8 @@ class Contents final : public Target {
 
   static void check_same_place(const signal::Content& original, ByteView rewritten) {
     const signal::Content content = signal::read_content(rewritten);
-    check(content.place == original.place && content.conversation == original.conversation &&
+    check(content.audience == original.audience &&
+              content.conversations == original.conversations &&
               content.timestamp == original.timestamp && content.is_sync == original.is_sync,
           "a rewritten message keeps its conversation and its time");
   }

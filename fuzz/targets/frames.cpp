@@ -1,7 +1,6 @@
 // Sealed and wrapped messages: as anyone can change them, and as a peer with the keys can fill
 // them.
 #include "crypto/label.hpp"
-#include "device/held.hpp"
 #include "fuzz/support/target.hpp"
 
 namespace pqwrap::fuzz {
@@ -112,7 +111,7 @@ class Frames final : public Target {
     Scene& scene = add_scene(alice, bob, alice.wrap(bob, text));
     must(bob->open(scene.message, {.hold = true}));
     scene.key = must(bob.core().read([&](device::Transaction& transaction) {
-                  return device::find_held(transaction, scene.message);
+                  return transaction.messenger.held_keys().find(scene.message);
                 }))->key.clone();
     const auto inside = must(session::Payload::decrypt(must(session::Message::parse(scene.message)),
                                                        *scene.key, no_context()));

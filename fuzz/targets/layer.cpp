@@ -2,7 +2,7 @@
 #include "signal/layer.hpp"
 #include "fuzz/support/shown.hpp"
 #include "seal/sealed.hpp"
-#include "signal/framing.hpp"
+#include "signal/content/framing.hpp"
 #include "signal/samples.hpp"
 
 namespace pqwrap::fuzz {
@@ -165,10 +165,10 @@ class Layer final : public Target {
 
   // Anyone can seal any payload.
   void forge_frame(const Client& from, Client& to, Input& input) {
-    const signal::Statement statement{.stance = static_cast<signal::Stance>(input.below(3)),
-                                      .stamp = input.byte()};
+    const signal::FrameHeader header{.policy = static_cast<signal::StatedPolicy>(input.below(3)),
+                                     .stamp = input.byte()};
     const Bytes content = pick_content(input);
-    const auto payload = signal::encode_payload({statement, {content, input.byte()}});
+    const auto payload = signal::encode_payload({header, {content, input.byte()}});
     const Bytes frame = must(sealing::seal_message(
         must(sealing::Addressee::of(to.party.core().self().identity)),
         Input(input.chunk()).variant_of(payload),

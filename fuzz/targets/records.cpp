@@ -1,7 +1,6 @@
 // What a home holds: the box of its key, the entries of its slots, and the records in those.
 #include "crypto/aead.hpp"
 #include "crypto/label.hpp"
-#include "device/held.hpp"
 #include "fuzz/support/used.hpp"
 #include "store/cipher.hpp"
 
@@ -18,15 +17,17 @@ void check_codec(ByteView bytes) {
 
 // The other tables hold plain ids, or types that only their own source file knows.
 void check_codec_of(const store::Record& record) {
-  using enum store::Table;
+  using store::Table;
   const store::Table table = record.table;
-  if (table == identity) check_codec<device::StoredIdentity>(record.value);
-  if (table == settings) check_codec<device::StoredSettings>(record.value);
-  if (table == contacts) check_codec<device::ContactRecord>(record.value);
-  if (table == peers || table == strangers) check_codec<device::Peer>(record.value);
-  if (table == prekeys) check_codec<session::Prekeys>(record.value);
-  if (table == conversations) check_codec<device::Conversation>(record.value);
-  if (table == held) check_codec<device::HeldKey>(record.value);
+  if (table == Table::identity) check_codec<device::StoredIdentity>(record.value);
+  if (table == Table::settings) check_codec<contacts::HomeSettings>(record.value);
+  if (table == Table::contacts) check_codec<contacts::ContactRecord>(record.value);
+  if (table == Table::peers || table == Table::strangers || table == Table::claims)
+    check_codec<contacts::Peer>(record.value);
+  if (table == Table::prekeys) check_codec<session::Prekeys>(record.value);
+  if (table == Table::links) check_codec<messaging::StoredLink>(record.value);
+  if (table == Table::timelines) check_codec<contacts::Timeline>(record.value);
+  if (table == Table::held) check_codec<messaging::HeldKey>(record.value);
 }
 
 class Records final : public Target {

@@ -1,6 +1,4 @@
 // Streams, sealed and wrapped, opened whole and in pieces.
-#include "device/directory.hpp"
-#include "device/wrapping.hpp"
 #include "fuzz/support/target.hpp"
 #include "seal/stream.hpp"
 
@@ -116,11 +114,11 @@ class Streams final : public Target {
     alice_.restart(alice_start_);
     bool unchanged = false;
     auto start = must(alice_.core().write([&](device::Transaction& transaction) {
-      const auto bob = must(device::find_pinned(transaction, bob_fingerprint_));
+      const auto bob = must(transaction.directory.find_held(bob_fingerprint_));
       const auto entry = [&](std::size_t position, ByteView keys, const sealing::Binding& binding) {
         const Bytes given = position == 0 ? input.variant_of(keys) : Bytes{1};
         if (position == 0) unchanged = same(given, keys);
-        return device::wrap_for(transaction, *bob, given, binding);
+        return transaction.messenger.wrap(*bob, given, binding);
       };
       return sealing::start_stream(wire::Type::wrapped_stream, 2, {}, entry);
     }));
@@ -160,7 +158,7 @@ class Streams final : public Target {
   Party alice_{"alice", clocks};
   Party bob_{"bob", clocks};
   Party carol_{"carol", clocks, Kem::x_wing};
-  device::Fingerprint bob_fingerprint_ = bob_.core().self().fingerprint;
+  sealing::Fingerprint bob_fingerprint_ = bob_.core().self().fingerprint;
   std::vector<std::string> one_{"bob"};
   std::vector<std::string> two_{"carol", "bob"};
   Bytes pattern_ = testing::pattern(3 * sealing::chunk_size);

@@ -109,6 +109,14 @@ class PQWRAP_API Device {
 
   // The policy of a Signal conversation. On a contact that has no address yet it binds nothing.
   [[nodiscard]] Result<> set_policy(std::string_view name, Policy policy);
+  // Who else asks for `require` in a Signal conversation.
+  [[nodiscard]] Result<std::vector<Demand>> demands(std::string_view name) const;
+  // Sets aside all that `demander` asks for in that conversation, now and later, or heeds it again.
+  [[nodiscard]] Result<> override_demands(std::string_view name, std::string_view demander,
+                                          bool overridden = true);
+  // The contact's devices that have stopped answering with pqwrap in Signal. What is written under
+  // `require` probably cannot be read there.
+  [[nodiscard]] Result<std::vector<Identity>> silent_devices(std::string_view name) const;
   [[nodiscard]] Result<Settings> settings() const;
   [[nodiscard]] Result<> set_default_policy(Policy policy);
   [[nodiscard]] Result<> set_rekey_interval(std::uint32_t messages);

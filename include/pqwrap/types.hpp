@@ -74,6 +74,13 @@ struct Contact {
   std::uint64_t refused = 0;
 };
 
+// Another device's wish for `require` in a Signal conversation.
+struct Demand {
+  std::string contact;                // Whose device it is: a name, or else a service id.
+  std::optional<std::string> device;  // Its fingerprint, if it has shown a key.
+  bool overridden = false;            // The user has set it aside, so it binds nothing.
+};
+
 // An identity that waits for Device::accept.
 struct Stranger {
   Identity identity;

@@ -58,6 +58,11 @@ Napi::Value set_policy(Call call) {
   return reply(call.Env(), device_of(call)->set_policy(name_of(call[1]), policy_of(call[2])));
 }
 
+Napi::Value override_demands(Call call) {
+  return reply(call.Env(), device_of(call)->override_demands(name_of(call[1]), name_of(call[2]),
+                                                             flag(call[3], "overridden")));
+}
+
 Napi::Value set_default_policy(Call call) {
   return reply(call.Env(), device_of(call)->set_default_policy(policy_of(call[1])));
 }
@@ -81,6 +86,9 @@ void define_contacts(Napi::Object exports) {
   define(exports, "safetyNumbers", with_name<&Device::safety_numbers>);
   define(exports, "verify", verify);
   define(exports, "setPolicy", set_policy);
+  define(exports, "demands", with_name<&Device::demands>);
+  define(exports, "overrideDemands", override_demands);
+  define(exports, "silentDevices", with_name<&Device::silent_devices>);
   define(exports, "settings", without_arguments<&Device::settings>);
   define(exports, "setDefaultPolicy", set_default_policy);
   define(exports, "setRekeyInterval", set_rekey_interval);

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "arguments.hpp"
+#include "host.hpp"
 
 namespace pqwrap::addon {
 namespace {
@@ -25,6 +26,7 @@ const napi_type_tag* slot_tag() {
 }
 
 Slot& slot_of(Napi::Value handle) {
+  refuse_if_host_is_answering();
   const auto external = handle.As<Napi::External<Slot>>();
   if (!handle.IsExternal() || !external.CheckTypeTag(slot_tag())) refuse("the handle", "pqwrap's");
   return *external.Data();

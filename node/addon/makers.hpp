@@ -9,10 +9,10 @@ namespace pqwrap::addon {
 struct Makers {
   Napi::FunctionReference error;  // A class.
   Napi::FunctionReference opened;
-  Napi::FunctionReference array;
+  Napi::FunctionReference report;  // Set by node/src/signal/native.ts.
 };
 
-[[nodiscard]] const Makers& makers_of(Napi::Env env);
+[[nodiscard]] Makers& makers_of(Napi::Env env);
 // The TypeScript face calls it first.
 Napi::Value set_makers(Call call);
 

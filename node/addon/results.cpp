@@ -82,6 +82,12 @@ Napi::Value to_js(Napi::Env env, const Contact& contact) {
                       {"refused", to_js(env, contact.refused)}});
 }
 
+Napi::Value to_js(Napi::Env env, const Demand& demand) {
+  return record(env, {{"contact", to_js(env, demand.contact)},
+                      {"device", to_js(env, demand.device)},
+                      {"overridden", boolean(env, demand.overridden)}});
+}
+
 Napi::Value to_js(Napi::Env env, const Stranger& stranger) {
   return record(env, {{"identity", to_js(env, stranger.identity)},
                       {"claims", to_js(env, stranger.claims)},

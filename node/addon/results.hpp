@@ -17,6 +17,7 @@ namespace pqwrap::addon {
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const ContactDevice& device);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Copies& copies);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Contact& contact);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const Demand& demand);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Stranger& stranger);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const SafetyLine& line);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const SafetyNumber& number);

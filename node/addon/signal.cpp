@@ -2,17 +2,59 @@
 #include <array>
 
 #include "arguments.hpp"
+#include "base/limits.hpp"
 #include "handle.hpp"
+#include "host.hpp"
 #include "makers.hpp"
 #include "module.hpp"
 #include "results.hpp"
+#include "signal/content/rewrite.hpp"
 #include "signal/layer.hpp"
-#include "signal/rewrite.hpp"
 
 namespace pqwrap::addon {
 namespace {
 
-Input content_of(Napi::Value value) { return Input::bytes(value, "the message"); }
+constexpr std::array<std::pair<signal::Outcome, std::string_view>, 6> outcome_names{{
+    {signal::Outcome::wrapped, "wrapped"},
+    {signal::Outcome::stock, "stock"},
+    {signal::Outcome::withheld, "withheld"},
+    {signal::Outcome::marked, "marked"},
+    {signal::Outcome::refused, "refused"},
+    {signal::Outcome::unreadable, "unreadable"},
+}};
+
+constexpr std::array<std::pair<signal::Kind, std::string_view>, 4> kind_names{{
+    {signal::Kind::control, "control"},
+    {signal::Kind::action, "action"},
+    {signal::Kind::unknown, "unknown"},
+    {signal::Kind::authored, "authored"},
+}};
+
+template <class T, std::size_t count>
+std::string_view name_in(const std::array<std::pair<T, std::string_view>, count>& names, T value) {
+  return std::ranges::find(names, value, &std::pair<T, std::string_view>::first)->second;
+}
+
+signal::Outcome outcome_of(Napi::Value name) {
+  const std::string wanted = text(name, "the outcome");
+  for (const auto& [outcome, known] : outcome_names) {
+    if (known == wanted) return outcome;
+  }
+  refuse("the outcome", "one that the layer gave");
+}
+
+// What each call on one copy starts with.
+struct CopyCall {
+  explicit CopyCall(Call call)
+      : device(device_of(call)),
+        host(call[2]),
+        content(host.is_present() ? Input::bytes(call[1], "the message").copied()
+                                  : Input::bytes(call[1], "the message")) {}
+
+  std::shared_ptr<Device> device;
+  JsHost host;
+  Input content;
+};
 
 std::string account_of(Napi::Value name) {
   return signal::canonical_account(text(name, "an address's name"));
@@ -22,58 +64,59 @@ signal::Address address_of(Napi::Value account, Napi::Value device) {
   return {.account = account_of(account), .device = count(device, "a device id")};
 }
 
-// Pairwise calls start with the handle, the Content, our address and the other end's.
+// Pairwise calls go on with our address and the other end's.
 signal::Route route_of(Call call) {
-  return {.local = address_of(call[2], call[3]), .remote = address_of(call[4], call[5])};
+  return {.local = address_of(call[3], call[4]), .remote = address_of(call[5], call[6])};
 }
 
 signal::Mode mode_of(Napi::Value seal) {
   return flag(seal, "the mode") ? signal::Mode::seal : signal::Mode::session;
 }
 
-// In the order of `Report` in node/src/signal/native.ts. Numbers cost less here than names do.
-Napi::Value report_to_js(Napi::Env env, const signal::Report& report) {
+Napi::Value report_to_js(Napi::Env env, Result<signal::Report> result) {
+  const signal::Report report = must(std::move(result));
   const auto if_any = [&](const auto& value) {
     return value ? to_js(env, *value) : env.Undefined();
   };
-  return makers_of(env).array.Call(
-      {Napi::Number::New(env, std::to_underlying(report.outcome)),
-       Napi::Number::New(env, std::to_underlying(report.kind)), if_any(report.content),
-       if_any(report.trust), Napi::Boolean::New(env, report.card), if_any(report.problem),
+  return makers_of(env).report.Call(
+      {to_js(env, name_in(outcome_names, report.outcome)),
+       to_js(env, name_in(kind_names, report.kind)), if_any(report.content), if_any(report.trust),
+       Napi::Boolean::New(env, report.card), if_any(report.problem),
        report.hold ? Napi::BigInt::New(env, *report.hold) : env.Undefined()});
 }
 
 Napi::Value send(Call call) {
-  const Input content = content_of(call[1]);
-  return report_to_js(call.Env(), must(signal::send(*device_of(call), mode_of(call[6]),
-                                                    route_of(call), content.view())));
+  const CopyCall copy(call);
+  signal::Route route = route_of(call);
+  route.registration = count(call[8], "a registration id");
+  return report_to_js(call.Env(), signal::send(*copy.device, mode_of(call[7]), route,
+                                               copy.content.view(), copy.host));
 }
 
 Napi::Value receive(Call call) {
-  const Input content = content_of(call[1]);
-  const signal::ReceiveOptions options{.mode = mode_of(call[6]), .hold = flag(call[7], "hold")};
-  return report_to_js(
-      call.Env(), must(signal::receive(*device_of(call), options, route_of(call), content.view())));
+  const CopyCall copy(call);
+  const signal::ReceiveOptions options{.mode = mode_of(call[7]), .hold = flag(call[8], "hold")};
+  return report_to_js(call.Env(), signal::receive(*copy.device, options, route_of(call),
+                                                  copy.content.view(), copy.host));
 }
 
 Napi::Value retract(Call call) {
-  const Input content = content_of(call[1]);
-  const auto outcome = static_cast<signal::Outcome>(count(call[6], "the outcome"));
-  return reply(call.Env(),
-               signal::retract(*device_of(call), route_of(call), content.view(), outcome));
+  const CopyCall copy(call);
+  return reply(call.Env(), signal::retract(*copy.device, route_of(call), copy.content.view(),
+                                           outcome_of(call[7])));
 }
 
 Napi::Value send_by_sender_key(Call call) {
-  const Input content = content_of(call[1]);
+  const CopyCall copy(call);
   return report_to_js(call.Env(),
-                      must(signal::send_by_sender_key(*device_of(call), content.view())));
+                      signal::send_by_sender_key(*copy.device, copy.content.view(), copy.host));
 }
 
 Napi::Value receive_by_sender_key(Call call) {
-  const Input content = content_of(call[1]);
-  const signal::Address sender = address_of(call[2], call[3]);
-  return report_to_js(
-      call.Env(), must(signal::receive_by_sender_key(*device_of(call), sender, content.view())));
+  const CopyCall copy(call);
+  return report_to_js(call.Env(),
+                      signal::receive_by_sender_key(*copy.device, address_of(call[3], call[4]),
+                                                    copy.content.view(), copy.host));
 }
 
 Napi::Value note_recipients(Call call) {
@@ -85,7 +128,7 @@ Napi::Value note_recipients(Call call) {
   return reply(call.Env(), signal::note_recipients(*device_of(call), group.view(), accounts));
 }
 
-Napi::Value texts(Call call) {
+Napi::Value texts_to_js(Napi::Env env) {
   namespace texts = signal::texts;
   constexpr std::array<std::pair<const char*, std::string_view>, 7> named{{
       {"notice", texts::notice},
@@ -96,9 +139,18 @@ Napi::Value texts(Call call) {
       {"unconfirmed", texts::unconfirmed},
       {"newKey", texts::new_key},
   }};
-  auto object = Napi::Object::New(call.Env());
-  for (const auto& [name, value] : named) object.Set(name, to_js(call.Env(), value));
+  auto object = Napi::Object::New(env);
+  for (const auto& [name, value] : named) object.Set(name, to_js(env, value));
   return object;
+}
+
+// Takes the maker of reports, and gives the layer's constants.
+Napi::Value start(Call call) {
+  makers_of(call.Env()).report = Napi::Persistent(call[0].As<Napi::Function>());
+  auto constants = Napi::Object::New(call.Env());
+  constants.Set("texts", texts_to_js(call.Env()));
+  constants.Set("heldKeys", limits::held_keys);
+  return constants;
 }
 
 }  // namespace
@@ -110,7 +162,7 @@ void define_signal(Napi::Object exports) {
   define(exports, "signalSendBySenderKey", send_by_sender_key);
   define(exports, "signalReceiveBySenderKey", receive_by_sender_key);
   define(exports, "signalNoteRecipients", note_recipients);
-  define(exports, "signalTexts", texts);
+  define(exports, "signalStart", start);
 }
 
 }  // namespace pqwrap::addon

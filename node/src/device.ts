@@ -6,6 +6,7 @@ import type {
   CardOptions,
   Contact,
   CreateOptions,
+  Demand,
   Identity,
   Incoming,
   LoadOptions,
@@ -141,6 +142,21 @@ export class Device {
   /** The policy of a Signal conversation. On a contact that has no address yet it binds nothing. */
   setPolicy(name: string, policy: Policy): void {
     addon.setPolicy(handleOf(this), name, policy);
+  }
+
+  /** Who else asks for `require` in a Signal conversation. */
+  demands(name: string): Demand[] {
+    return addon.demands(handleOf(this), name);
+  }
+
+  /** Sets aside all that `demander` asks for in that conversation, now and later, or heeds it again. */
+  overrideDemands(name: string, demander: string, overridden = true): void {
+    addon.overrideDemands(handleOf(this), name, demander, overridden);
+  }
+
+  /** The contact's devices that have stopped answering with pqwrap in Signal. */
+  silentDevices(name: string): Identity[] {
+    return addon.silentDevices(handleOf(this), name);
   }
 
   settings(): Settings {

@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import { PqwrapError } from './error.ts';
 import type {
   Contact,
+  Demand,
   Identity,
   Inspection,
   Kem,
@@ -40,14 +41,9 @@ const makeOpened = (
       : { name: identity[0], fingerprint: identity[1], kem: identity[2] };
   return { sender, trust, device, plaintext, hold };
 };
-const makeArray = (...values: unknown[]) => values;
 
 interface Addon {
-  setMakers: (
-    error: typeof PqwrapError,
-    opened: typeof makeOpened,
-    array: typeof makeArray,
-  ) => void;
+  setMakers: (error: typeof PqwrapError, opened: typeof makeOpened) => void;
   close: (handle: Handle) => void;
 
   create: Call<Handle<'device'>>;
@@ -73,6 +69,9 @@ interface Addon {
   safetyNumbers: Method<SafetyNumber[]>;
   verify: Method;
   setPolicy: Method;
+  demands: Method<Demand[]>;
+  overrideDemands: Method;
+  silentDevices: Method<Identity[]>;
   settings: Method<Settings>;
   setDefaultPolicy: Method;
   setRekeyInterval: Method;
@@ -103,4 +102,4 @@ interface Addon {
 
 // The path holds from node/src and from node/dist alike.
 export const addon = createRequire(import.meta.url)('../dist/pqwrap.node') as Addon;
-addon.setMakers(PqwrapError, makeOpened, makeArray);
+addon.setMakers(PqwrapError, makeOpened);

@@ -132,6 +132,16 @@ export interface Stranger {
   seen: Date;
 }
 
+/** Another device's wish for `require` in a Signal conversation. */
+export interface Demand {
+  /** Whose device it is: a name, or else a service id. */
+  contact: string;
+  /** Its fingerprint, if it has shown a key. */
+  device: string | null;
+  /** The user has set it aside, so it binds nothing. */
+  overridden: boolean;
+}
+
 /** A device's line reads the same wherever it is shown. */
 export interface SafetyLine {
   identity: Identity;

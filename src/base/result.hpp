@@ -19,6 +19,11 @@ namespace pqwrap {
 [[nodiscard]] std::unexpected<Error> fail(Errc code, std::string_view message,
                                           std::string_view hint = {});
 
+// Whether the store or the system failed, rather than the data or the caller.
+[[nodiscard]] inline bool is_system_failure(const Error& error) {
+  return std::to_underlying(error.code) / 100 == 3;
+}
+
 // The barrier of the public interface. Exceptions mean that memory or OpenSSL itself has failed.
 template <class Work>
 auto guarded(Work&& work) -> decltype(work()) {

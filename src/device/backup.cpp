@@ -3,14 +3,15 @@
 #include "device/core.hpp"
 #include "device/input.hpp"
 #include "seal/body.hpp"
-#include "store/schema.hpp"
 #include "wire/type.hpp"
 
 namespace pqwrap::device {
 namespace {
 
 using crypto::SecretBytes;
+using store::first_live_table;
 using store::Record;
+using store::Table;
 
 bool comes_before(const Record& left, const Record& right) {
   return std::tie(left.table, left.key) < std::tie(right.table, right.key);
@@ -34,22 +35,24 @@ Result<> decrypt(sealing::BodyReader reader, ByteView body, Bytes& plaintext) {
 Result<std::vector<Record>> lasting_records(const Transaction& transaction) {
   std::vector<Record> records;
   for (std::uint8_t number = 0; number < first_live_table; ++number) {
-    for (Record& record : TRY(transaction.records().list(Table{number}))) {
+    for (Record& record : TRY(transaction.records.raw().list(Table{number}))) {
       records.push_back(std::move(record));
     }
   }
   return records;
 }
 
-// Nothing may take a home's place that would not work in it.
-Result<> try_out(std::span<const Record> records) {
-  const auto works = [](const Device& device) -> Result<> {
+// The records in our schema. Nothing may take a home's place that would not work in it.
+Result<std::vector<Record>> try_out(const UnpackedRecords& unpacked) {
+  const auto works = [](const Device& device) -> Result<std::vector<Record>> {
     TRY(device.settings());
     TRY(device.contacts());
-    return {};
+    return Core::of(device)->read(lasting_records);
   };
-  if (Core::start(store::create_in_memory(records)).and_then(works)) return {};
-  return fail(Errc::malformed, "the backup's records do not make a device");
+  auto records =
+      Core::start(store::create_in_memory(unpacked.records, unpacked.version)).and_then(works);
+  if (!records) return fail(Errc::malformed, "the backup's records do not make a device");
+  return records;
 }
 
 }  // namespace
@@ -89,16 +92,17 @@ SecretBytes pack_records(std::vector<Record> records) {
   std::ranges::sort(records, comes_before);
   SecretBytes plaintext;
   wire::Writer writer(plaintext);
-  writer.u8(store::schema::version);
+  writer.u8(store::schema_version);
   for (const Record& record : records) {
     writer.u8(std::to_underlying(record.table)).sized(record.key).sized(record.value);
   }
   return plaintext;
 }
 
-Result<std::vector<Record>> unpack_records(ByteView plaintext) {
+Result<UnpackedRecords> unpack_records(ByteView plaintext) {
   wire::Reader reader(plaintext, "the backup");
-  if (TRY(reader.u8()) != store::schema::version) {
+  const std::uint8_t version = TRY(reader.u8());
+  if (version == 0 || version > store::schema_version) {
     return fail(Errc::unsupported_version, "a newer pqwrap made the backup", "upgrade");
   }
   std::vector<Record> records;
@@ -113,7 +117,7 @@ Result<std::vector<Record>> unpack_records(ByteView plaintext) {
     }
     records.push_back(std::move(record));
   }
-  return records;
+  return UnpackedRecords{.version = version, .records = std::move(records)};
 }
 
 }  // namespace pqwrap::device
@@ -132,8 +136,8 @@ Result<Device> Device::restore(ByteView backup, const RestoreOptions& options) {
     Bytes storage;
     const auto parsed =
         TRY(device::Backup::parse(TRY(device::to_binary(backup, storage, "backup"))));
-    const auto records = TRY(device::unpack_records(TRY(parsed.open(options.backup_passphrase))));
-    TRY(device::try_out(records));
+    const auto unpacked = TRY(device::unpack_records(TRY(parsed.open(options.backup_passphrase))));
+    const auto records = TRY(device::try_out(unpacked));
     return device::Core::create(
         records, options.home, options.passphrase,
         options.replace ? store::IfExists::replace : store::IfExists::refuse);

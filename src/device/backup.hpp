@@ -20,7 +20,13 @@ struct Backup {
 
 // Between records and a backup's plaintext.
 [[nodiscard]] crypto::SecretBytes pack_records(std::vector<store::Record> records);
+
+struct UnpackedRecords {
+  std::uint8_t version = 0;  // Of their schema, which is ours or an older one.
+  std::vector<store::Record> records;
+};
+
 // Refuses the tables of sessions and prekeys.
-[[nodiscard]] Result<std::vector<store::Record>> unpack_records(ByteView plaintext);
+[[nodiscard]] Result<UnpackedRecords> unpack_records(ByteView plaintext);
 
 }  // namespace pqwrap::device

@@ -1,30 +1,51 @@
-// What stands behind a Device: its store, its own identity, and what it caches.
+// What stands behind a Device: its store, its own identity, and the transactions on them.
 #pragma once
 
 #include <atomic>
-#include <map>
-#include <mutex>
 
-#include "device/hold_timer.hpp"
-#include "device/records.hpp"
-#include "device/transaction.hpp"
+#include "contacts/ledger.hpp"
+#include "contacts/timeline.hpp"
+#include "messaging/messenger.hpp"
 
 namespace pqwrap::device {
 
-// Tests put their own in the place of these.
-struct Environment {
-  std::function<Time()> clock = [] {
-    return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
-  };
-  std::function<RunningTime()> running_time = [] {
-    return std::chrono::steady_clock::now().time_since_epoch();
-  };
-  crypto::Random random = crypto::fill_random;
+using messaging::Environment;
+
+struct StoredIdentity {
+  Kem kem = Kem::ml_kem_768;
+  crypto::KemSeed seed;
+  std::string name;
+
+  static auto fields(auto& self) { return std::tie(self.kem, self.seed, self.name); }
 };
+
+// The rooms' views of one transaction of the store, at one reading of the clock. Whoever begins it
+// passes on only the parts that a function uses.
+struct Transaction {
+  Transaction(store::Records all, messaging::LocalDevice& local)
+      : records(all),
+        sessions(all),
+        directory(all, sessions, local.environment().clock()),
+        messenger(all, local, directory, sessions),
+        ledger(all, directory.now()),
+        timelines(all) {}
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+
+  store::Records records;
+  messaging::Sessions sessions;
+  contacts::Directory directory;
+  messaging::Messenger messenger;
+  contacts::Ledger ledger;
+  contacts::Timelines timelines;
+};
+
+// Says which failures have left something behind on purpose, and so are committed.
+using KeptFailures = bool (*)(const Error&);
 
 class Core {
  public:
-  // Makes a Device of a store that holds an identity.
+  // Makes a Device of a store that holds an identity, migrating it if it is an older release's.
   [[nodiscard]] static Result<Device> start(std::unique_ptr<store::Store> store,
                                             Environment environment = {});
   // The same for a new store with these records, in memory if `home` is empty.
@@ -36,27 +57,24 @@ class Core {
     return device.core_;
   }
 
-  Core(std::unique_ptr<store::Store> store, const StoredIdentity& identity,
-       Environment environment);
+  Core(std::unique_ptr<store::Store> store, const StoredIdentity& identity, Environment environment)
+      : store_(std::move(store)),
+        local_(identity.kem, identity.seed, identity.name, std::move(environment)) {}
 
   [[nodiscard]] store::Store& store() const { return *store_; }
-  [[nodiscard]] const sealing::OwnIdentity& self() const { return self_; }
-  [[nodiscard]] const Environment& environment() const { return environment_; }
-  [[nodiscard]] HoldTimer& hold_timer() { return hold_timer_; }
+  [[nodiscard]] messaging::LocalDevice& local() { return local_; }
+  [[nodiscard]] const sealing::OwnIdentity& self() const { return local_.self(); }
 
   // Both run `work(Transaction&)`, which returns a Result, behind the exception barrier.
   template <class Work>
   [[nodiscard]] auto read(const Work& work) {
-    return transact(store::Access::read, work);
+    return transact(store::Access::read, work, nullptr);
   }
-  // Commits if the work succeeds.
+  // Commits if the work succeeds, or fails in a way that is `kept`.
   template <class Work>
-  [[nodiscard]] auto write(const Work& work) {
-    return transact(store::Access::write, work);
+  [[nodiscard]] auto write(const Work& work, KeptFailures kept = nullptr) {
+    return transact(store::Access::write, work, kept);
   }
-
-  // A peer's parsed key.
-  [[nodiscard]] Result<std::shared_ptr<const sealing::Addressee>> addressee(const Peer& peer);
 
   [[nodiscard]] Result<> expire_keys();
   // The same, at most once a minute. Call it outside a transaction.
@@ -64,26 +82,22 @@ class Core {
 
  private:
   template <class Work>
-  auto transact(store::Access access, const Work& work) {
+  auto transact(store::Access access, const Work& work, KeptFailures kept) {
     return guarded([&]() -> std::invoke_result_t<Work, Transaction&> {
-      const auto records = TRY(store_->begin(access));
-      Transaction transaction(*this, *records, environment_.clock());
+      const auto stored = TRY(store_->begin(access));
+      Transaction transaction(store::Records(*stored), local_);
       auto result = work(transaction);
-      const bool keeps =
-          result || (transaction.commits_anyway() && !is_system_failure(result.error()));
-      if (keeps && access == store::Access::write) TRY(records->commit());
+      if (access == store::Access::write && (result || (kept != nullptr && kept(result.error())))) {
+        TRY(transaction.directory.flush());
+        TRY(stored->commit());
+      }
       return result;
     });
   }
 
   std::unique_ptr<store::Store> store_;
-  Environment environment_;
-  sealing::OwnIdentity self_;
-  HoldTimer hold_timer_;
-  std::atomic<Time> last_expiry_;
-
-  std::mutex addressees_mutex_;
-  std::map<Fingerprint, std::shared_ptr<const sealing::Addressee>> addressees_;
+  messaging::LocalDevice local_;
+  std::atomic<contacts::Instant> last_expiry_;
 };
 
 }  // namespace pqwrap::device

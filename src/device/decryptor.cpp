@@ -1,12 +1,13 @@
 #include "device/core.hpp"
 #include "device/latch.hpp"
-#include "device/opening.hpp"
+#include "messaging/opening.hpp"
 #include "wire/gather.hpp"
 
 namespace pqwrap {
 
-using device::Mode;
 using device::Transaction;
+using messaging::KeyUse;
+using messaging::records_repair;
 using wire::Type;
 
 struct Decryptor::State {
@@ -39,14 +40,16 @@ struct Decryptor::State {
   Result<> commit() {
     if (!finished_) return fail(Errc::invalid_argument, "the message has not been read to its end");
     if (stream_ ? !stream_->has_key_to_spend() : is_sealed()) return {};
-    return TRY(core())->write([&](Transaction& transaction) -> Result<> {
-      if (stream_) {
-        TRY(stream_->spend(transaction, options()));
-      } else {
-        TRY(device::open_wrapped(transaction, start_, options(), Mode::spend));
-      }
-      return {};
-    });
+    return TRY(core())->write(
+        [&](Transaction& transaction) -> Result<> {
+          if (stream_) {
+            TRY(stream_->spend(transaction.messenger, options()));
+          } else {
+            TRY(messaging::open_wrapped(transaction.messenger, start_, options(), KeyUse::spend));
+          }
+          return {};
+        },
+        records_repair);
   }
 
   device::Latch latch;
@@ -80,9 +83,11 @@ struct Decryptor::State {
   }
 
   Result<> begin_stream() {
-    stream_ = TRY(TRY(core())->write([&](Transaction& transaction) {
-      return device::OpenStream::begin(transaction, start_, options());
-    }));
+    stream_ = TRY(TRY(core())->write(
+        [&](Transaction& transaction) {
+          return messaging::OpenStream::begin(transaction.messenger, start_, options());
+        },
+        records_repair));
     start_ = Bytes();
     return {};
   }
@@ -90,10 +95,10 @@ struct Decryptor::State {
   Result<Origin> peek_one_shot(Bytes& out) {
     const auto owner = TRY(core());
     const auto peek = [&](Transaction& transaction) {
-      return device::open_wrapped(transaction, start_, options(), Mode::peek);
+      return messaging::open_wrapped(transaction.messenger, start_, options(), KeyUse::peek);
     };
-    Opened opened =
-        TRY(is_sealed() ? device::open_sealed(*owner, start_, options()) : owner->write(peek));
+    Opened opened = TRY(is_sealed() ? messaging::open_sealed(owner->self(), start_, options())
+                                    : owner->write(peek, records_repair));
     wire::Writer(out).bytes(opened.plaintext);
     crypto::wipe(opened.plaintext.data(), opened.plaintext.size());
     return static_cast<const Origin&>(opened);
@@ -106,7 +111,7 @@ struct Decryptor::State {
   bool verified_;
 
   Bytes start_;  // A stream's header, or all of a one-shot message.
-  std::optional<device::OpenStream> stream_;
+  std::optional<messaging::OpenStream> stream_;
   bool finished_ = false;
 };
 

@@ -1,13 +1,11 @@
 // A Device's life, identity and settings.
+#include "contacts/choices.hpp"
 #include "device/core.hpp"
-#include "device/directory.hpp"
-#include "device/own_prekeys.hpp"
 #include "pqwrap/armor.hpp"
 #include "wire/name.hpp"
 
 namespace pqwrap {
 
-using device::Table;
 using device::Transaction;
 
 Result<Device> Device::create(const CreateOptions& options) {
@@ -16,7 +14,7 @@ Result<Device> Device::create(const CreateOptions& options) {
     device::StoredIdentity identity{.kem = options.kem, .seed = crypto::KemSeed::random()};
     identity.name = TRY(wire::tidy_name(options.name));
     const std::array records{
-        store::Record{.table = Table::identity, .value = wire::encode_record(identity)}};
+        store::Record{.table = store::Table::identity, .value = wire::encode_record(identity)}};
     return device::Core::create(records, options.home, options.passphrase, store::IfExists::refuse);
   });
 }
@@ -33,34 +31,33 @@ Device::Device(Device&&) noexcept = default;
 Device& Device::operator=(Device&&) noexcept = default;
 Device::~Device() = default;
 
-Identity Device::identity() const { return device::Peer::of(core_->self().identity).describe(); }
+Identity Device::identity() const { return contacts::Peer::of(core_->self().identity).describe(); }
 
 Result<std::string> Device::card(std::optional<std::chrono::days> life) {
   return core_->write([&](Transaction& transaction) -> Result<std::string> {
-    return armor(TRY(device::own_card(transaction, life.value_or(limits::card_life))).encode());
+    return armor(
+        TRY(transaction.messenger.prekeys().card(life.value_or(limits::card_life))).encode());
   });
 }
 
 Result<Settings> Device::settings() const {
   return core_->read([](Transaction& transaction) -> Result<Settings> {
-    return TRY(device::load_settings(transaction));
+    const contacts::HomeSettings& stored = *TRY(transaction.directory.settings());
+    return Settings{.default_policy = stored.default_policy,
+                    .rekey_interval = stored.rekey_interval};
   });
 }
 
 Result<> Device::set_default_policy(Policy policy) {
   return core_->write([&](Transaction& transaction) -> Result<> {
-    TRY(device::check_policy(policy));
-    device::StoredSettings settings = TRY(device::load_settings(transaction));
-    settings.default_policy = policy;
-    return transaction.put(Table::settings, device::only_record, settings);
+    return contacts::set_default_policy(transaction.directory, policy);
   });
 }
 
 Result<> Device::set_rekey_interval(std::uint32_t messages) {
   return core_->write([&](Transaction& transaction) -> Result<> {
-    device::StoredSettings settings = TRY(device::load_settings(transaction));
-    settings.rekey_interval = messages;
-    return transaction.put(Table::settings, device::only_record, settings);
+    TRY(transaction.directory.edit_settings())->rekey_interval = messages;
+    return {};
   });
 }
 

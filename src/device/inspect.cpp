@@ -1,5 +1,5 @@
+#include "contacts/peer.hpp"
 #include "device/input.hpp"
-#include "device/records.hpp"
 #include "pqwrap/message.hpp"
 #include "seal/sealed.hpp"
 #include "seal/stream.hpp"
@@ -14,7 +14,7 @@ using wire::Type;
 Result<Inspection> inspect_card(ByteView bytes) {
   const auto card = TRY(sealing::Card::parse(bytes));
   return Inspection{.kind = Kind::card,
-                    .identity = device::Peer::of(card).describe(),
+                    .identity = contacts::Peer::of(card).describe(),
                     .expires = card.prekey.expires};
 }
 

@@ -2,33 +2,32 @@
 #include <set>
 
 #include "device/core.hpp"
-#include "device/directory.hpp"
-#include "device/held.hpp"
 #include "device/input.hpp"
-#include "device/opening.hpp"
 #include "device/sending.hpp"
+#include "messaging/opening.hpp"
 #include "pqwrap/message.hpp"
 
 namespace pqwrap {
 namespace {
 
-using device::Peer;
+using contacts::Peer;
 using device::Recipients;
 using device::Transaction;
 using Names = std::span<const std::string>;
 
 // Each device once, and none that waits to be accepted.
-Result<std::vector<Peer>> devices_named(const Transaction& transaction, Names names) {
+Result<std::vector<Peer>> devices_named(contacts::Directory& directory, Names names) {
   std::vector<Peer> peers;
-  std::set<device::ContactId> seen;
+  std::set<contacts::ContactId> seen;
   for (const std::string& name : names) {
-    const device::ContactRecord contact = TRY(device::named_contact(transaction, name));
+    const contacts::ContactRecord& contact = *TRY(directory.named(name));
     if (!seen.insert(contact.id).second) continue;
-    if (contact.devices.empty()) return fail(Errc::no_card, "that contact has no card", "add one");
+    std::vector<Peer> held = TRY(directory.held_by(contact));
+    if (held.empty()) return fail(Errc::no_card, "that contact has no card", "add one");
     const std::size_t before = peers.size();
-    for (Peer& peer : TRY(device::devices_of(transaction, contact))) {
-      if (TRY(device::trust_in(transaction, peer)) != Trust::changed)
-        peers.push_back(std::move(peer));
+    for (Peer& peer : held) {
+      if (contacts::trust_outside_signal(contact, peer.fingerprint) == Trust::changed) continue;
+      peers.push_back(std::move(peer));
     }
     if (peers.size() == before) {
       return fail(Errc::identity_changed, "that contact's key has changed",
@@ -39,16 +38,16 @@ Result<std::vector<Peer>> devices_named(const Transaction& transaction, Names na
 }
 
 Result<Recipients> sealed_for_names(device::Core& core, Names names) {
-  const auto peers =
-      TRY(core.read([&](Transaction& transaction) { return devices_named(transaction, names); }));
+  const auto peers = TRY(core.read(
+      [&](Transaction& transaction) { return devices_named(transaction.directory, names); }));
   device::Addressees addressees;
-  for (const Peer& peer : peers) addressees.push_back(TRY(core.addressee(peer)));
+  for (const Peer& peer : peers) addressees.push_back(TRY(core.local().addressee(peer)));
   return device::sealed_for(std::move(addressees));
 }
 
 Result<Recipients> sealed_for_cards(Names cards) {
   device::Addressees addressees;
-  std::set<device::Fingerprint> seen;
+  std::set<sealing::Fingerprint> seen;
   for (const std::string& card : cards) {
     auto addressee = TRY(sealing::Addressee::of(TRY(device::read_card(card)).identity));
     if (seen.insert(addressee.fingerprint).second) {
@@ -60,20 +59,20 @@ Result<Recipients> sealed_for_cards(Names cards) {
 
 // Good for as long as the transaction.
 Result<Recipients> wrapped_for_names(Transaction& transaction, Names names) {
-  std::vector<Peer> peers = TRY(devices_named(transaction, names));
+  std::vector<Peer> peers = TRY(devices_named(transaction.directory, names));
   return Recipients{
       .stream_type = wire::Type::wrapped_stream,
       .count = peers.size(),
-      .make_message = [&transaction, all = std::move(peers)](std::size_t position, ByteView content,
-                                                             const sealing::Binding& binding) {
-        return device::wrap_for(transaction, all.at(position), content, binding);
+      .make_message = [&messenger = transaction.messenger, all = std::move(peers)](
+                          std::size_t position, ByteView content, const sealing::Binding& binding) {
+        return messenger.wrap(all.at(position), content, binding);
       }};
 }
 
-Result<Opened> open_input(Transaction& transaction, const Incoming& incoming) {
+Result<Opened> open_input(messaging::Messenger& messenger, const Incoming& incoming) {
   Bytes storage;
-  return device::open_any(transaction, TRY(device::to_binary(incoming.message, storage)),
-                          incoming.options);
+  return messaging::open_any(messenger, TRY(device::to_binary(incoming.message, storage)),
+                             incoming.options);
 }
 
 }  // namespace
@@ -141,13 +140,13 @@ Result<Opened> Device::open(ByteView message, const OpenOptions& options) {
     Bytes storage;
     const ByteView binary = TRY(device::to_binary(message, storage));
     const wire::Type type = TRY(wire::type_of(binary));
-    if (type == wire::Type::sealed) return device::open_sealed(*core_, binary, options);
+    if (type == wire::Type::sealed) return messaging::open_sealed(core_->self(), binary, options);
     const auto work = [&](Transaction& transaction) {
-      return device::open_any(transaction, binary, options);
+      return messaging::open_any(transaction.messenger, binary, options);
     };
     if (type == wire::Type::sealed_stream) return core_->read(work);
     core_->expire_keys_in_passing();
-    return core_->write(work);
+    return core_->write(work, messaging::records_repair);
   });
 }
 
@@ -156,9 +155,9 @@ Result<std::vector<Result<Opened>>> Device::open_batch(std::span<const Incoming>
   return core_->write([&](Transaction& transaction) -> Result<std::vector<Result<Opened>>> {
     std::vector<Result<Opened>> results;
     for (const Incoming& incoming : messages) {
-      const Result<Opened>& result = results.emplace_back(open_input(transaction, incoming));
-      if (!result && device::is_system_failure(result.error()))
-        return std::unexpected(result.error());
+      const Result<Opened>& result =
+          results.emplace_back(open_input(transaction.messenger, incoming));
+      if (!result && is_system_failure(result.error())) return std::unexpected(result.error());
     }
     return results;
   });
@@ -166,7 +165,8 @@ Result<std::vector<Result<Opened>>> Device::open_batch(std::span<const Incoming>
 
 Result<> Device::release(std::span<const std::uint64_t> holds) {
   return core_->write([&](Transaction& transaction) -> Result<> {
-    for (const device::Ticket ticket : holds) TRY(device::release(transaction, ticket));
+    for (const messaging::Ticket ticket : holds)
+      TRY(transaction.messenger.held_keys().release(ticket));
     return {};
   });
 }

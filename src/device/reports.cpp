@@ -1,48 +1,58 @@
 // What a Device tells of its contacts.
-#include "device/conversation.hpp"
 #include "device/core.hpp"
-#include "device/directory.hpp"
-#include "device/signal_contacts.hpp"
-#include "device/strangers.hpp"
 #include "wire/name.hpp"
 
 namespace pqwrap {
 namespace {
 
-using device::ContactRecord;
-using device::Peer;
-using device::Table;
+using contacts::ContactRecord;
+using contacts::Directory;
+using contacts::Peer;
 using device::Transaction;
 
-Result<> add_device(const Transaction& transaction, const Peer& peer, Contact& contact) {
-  const auto conversation = TRY(device::Conversation::load(transaction, peer.fingerprint));
-  contact.devices.push_back(
-      {.identity = peer.describe(),
-       .trust = TRY(device::trust_in(transaction, peer)),
-       .confirmed = conversation.link.is_confirmed(),
-       .prekey_expires = peer.prekey.transform([](const auto& prekey) { return prekey.expires; })});
-  contact.last_message = std::max(contact.last_message, conversation.last_message);
+// The sessions with a key are its own and, until it is proved, those of the addresses that show it.
+std::vector<contacts::PeerId> peer_ids_of(const ContactRecord& record, const Peer& peer) {
+  std::vector<contacts::PeerId> ids{peer.fingerprint};
+  for (const contacts::SignalDevice& device : record.devices) {
+    if (device.key != peer.fingerprint && device.waiting != peer.fingerprint) continue;
+    const contacts::PeerId id = record.peer_id_at(device.number, peer.fingerprint);
+    if (id != peer.fingerprint) ids.push_back(id);
+  }
+  return ids;
+}
+
+Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& record,
+                    const Peer& peer, Contact& contact) {
+  ContactDevice& device = contact.devices.emplace_back(ContactDevice{
+      .identity = peer.describe(),
+      .trust = contacts::trust_outside_signal(record, peer.fingerprint),
+      .prekey_expires = peer.prekey.transform([](const auto& prekey) { return prekey.expires; })});
+  for (const contacts::PeerId& id : peer_ids_of(record, peer)) {
+    const messaging::StoredLink stored = TRY(sessions.load(id));
+    device.confirmed = device.confirmed || stored.link.is_confirmed();
+    contact.last_message = std::max(contact.last_message, stored.last_message);
+  }
   return {};
 }
 
-Result<Contact> report(const Transaction& transaction, const ContactRecord& record) {
-  const Policy default_policy = TRY(device::load_settings(transaction)).default_policy;
+Result<Contact> report(Directory& directory, const messaging::Sessions& sessions,
+                       const ContactRecord& record) {
+  const Policy chosen = record.policy.chosen.value_or(TRY(directory.settings())->default_policy);
   Contact contact{.name = record.name,
-                  .policy = record.policy.value_or(default_policy),
-                  .peer_requires = TRY(device::is_bound(transaction, record)),
-                  .last_message = record.last_message,
+                  .policy = record.policy.inherited ? Policy::require : chosen,
+                  .peer_requires = record.policy.is_bound(),
+                  .last_message = record.statistics.last_message,
                   .address = record.address,
                   .is_group = record.is_group,
-                  .copies = record.signal.copies,
-                  .marked = record.signal.marked,
-                  .refused = record.signal.refused};
-  for (const Peer& peer : TRY(device::devices_of(transaction, record)))
-    TRY(add_device(transaction, peer, contact));
-  for (const auto& [id, seen] : record.signal.members) {
-    if (seen < record.signal.latest_sent) continue;
-    if (auto member = TRY(transaction.find<ContactRecord>(Table::contacts, id))) {
-      contact.members.push_back(std::move(member->name));
-    }
+                  .copies = record.statistics.copies,
+                  .marked = record.statistics.marked,
+                  .refused = record.statistics.refused};
+  for (const Peer& peer : TRY(directory.held_by(record)))
+    TRY(add_device(sessions, record, peer, contact));
+  for (const auto& [id, seen] : record.group.members) {
+    if (seen < record.group.latest_sent) continue;
+    if (const ContactRecord* member = TRY(directory.find(id)))
+      contact.members.push_back(member->name);
   }
   return contact;
 }
@@ -55,42 +65,75 @@ SafetyLine safety_line(const Peer& peer) {
 
 Result<Contact> Device::contact(std::string_view name) const {
   return core_->read([&](Transaction& transaction) -> Result<Contact> {
-    return report(transaction, TRY(device::named_contact(transaction, name)));
+    return report(transaction.directory, transaction.sessions,
+                  *TRY(transaction.directory.named(name)));
   });
 }
 
 Result<std::vector<Contact>> Device::contacts() const {
   return core_->read([&](Transaction& transaction) -> Result<std::vector<Contact>> {
-    std::map<std::string, ContactRecord> by_name;
-    for (ContactRecord& record : TRY(transaction.list<ContactRecord>(Table::contacts))) {
-      std::string folded = TRY(wire::fold_name(record.name));
-      by_name.emplace(std::move(folded), std::move(record));
+    std::map<std::string, const ContactRecord*> by_name;
+    for (const ContactRecord* record : TRY(transaction.directory.all())) {
+      by_name.emplace(TRY(wire::fold_name(record->name)), record);
     }
-    std::vector<Contact> contacts;
-    contacts.reserve(by_name.size());
-    for (const auto& [name, record] : by_name) contacts.push_back(TRY(report(transaction, record)));
-    return contacts;
+    std::vector<Contact> all;
+    all.reserve(by_name.size());
+    for (const auto& [name, record] : by_name) {
+      all.push_back(TRY(report(transaction.directory, transaction.sessions, *record)));
+    }
+    return all;
   });
 }
 
 Result<std::vector<Stranger>> Device::strangers() const {
   return core_->read([&](Transaction& transaction) -> Result<std::vector<Stranger>> {
     std::vector<Stranger> strangers;
-    for (const Peer& peer : TRY(device::list_strangers(transaction))) {
-      std::optional<std::string> claims = TRY(device::contact_name_of(transaction, peer));
-      strangers.push_back(
-          {.identity = peer.describe(), .claims = std::move(claims), .seen = peer.seen});
+    for (const Peer& peer : TRY(transaction.directory.strangers())) {
+      Stranger& stranger =
+          strangers.emplace_back(Stranger{.identity = peer.describe(), .seen = peer.seen});
+      if (const ContactRecord* claimed = TRY(transaction.directory.contact_of(peer))) {
+        stranger.claims = claimed->name;
+      }
     }
     return strangers;
+  });
+}
+
+Result<std::vector<Demand>> Device::demands(std::string_view name) const {
+  return core_->read([&](Transaction& transaction) -> Result<std::vector<Demand>> {
+    const contacts::ConversationPolicy& policy = TRY(transaction.directory.named(name))->policy;
+    std::vector<Demand> all;
+    for (const contacts::Demand& demand : policy.demands) {
+      if (demand.membership == contacts::Membership::outsider) continue;
+      const ContactRecord* demander = TRY(transaction.directory.find_at(demand.account));
+      all.push_back({.contact = demander == nullptr ? demand.account : demander->name,
+                     .device = demand.key.transform([](const auto& key) { return wire::hex(key); }),
+                     .overridden = !policy.binds(demand)});
+    }
+    return all;
+  });
+}
+
+Result<std::vector<Identity>> Device::silent_devices(std::string_view name) const {
+  return core_->read([&](Transaction& transaction) -> Result<std::vector<Identity>> {
+    const ContactRecord& contact = *TRY(transaction.directory.named(name));
+    std::vector<Identity> silent;
+    for (const Peer& peer : TRY(transaction.directory.held_by(contact))) {
+      const auto is_silent = [&](const contacts::SignalDevice& device) {
+        return device.key == peer.fingerprint && device.layer != contacts::LayerPresence::present;
+      };
+      if (std::ranges::any_of(contact.devices, is_silent)) silent.push_back(peer.describe());
+    }
+    return silent;
   });
 }
 
 Result<std::vector<SafetyNumber>> Device::safety_numbers(std::string_view name) const {
   return core_->read([&](Transaction& transaction) -> Result<std::vector<SafetyNumber>> {
     const Peer self = Peer::of(core_->self().identity);
-    const ContactRecord contact = TRY(device::named_contact(transaction, name));
+    Directory& directory = transaction.directory;
     std::vector<SafetyNumber> numbers;
-    for (const Peer& peer : TRY(device::devices_of(transaction, contact))) {
+    for (const Peer& peer : TRY(directory.held_by(*TRY(directory.named(name))))) {
       const bool we_are_first = self.fingerprint < peer.fingerprint;
       numbers.push_back({.fingerprint = wire::hex(peer.fingerprint),
                          .first = safety_line(we_are_first ? self : peer),

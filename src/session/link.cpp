@@ -14,6 +14,16 @@ void Link::end_all() {
   repair_ = false;
 }
 
+void Link::absorb(Link other) {
+  // Only one opening is live at a time, and none once the other link has confirmed a session.
+  Session* superseded = other.is_confirmed() || other.live() != nullptr ? live() : nullptr;
+  if (superseded != nullptr) std::get<Initiating>(superseded->stage).live = false;
+  repair_ = other.repair_ || (repair_ && !other.is_confirmed());
+  std::ranges::move(other.sessions_, std::back_inserter(sessions_));
+  for (const SessionId& id : other.ended_) end(id);
+  trim();
+}
+
 bool Link::is_confirmed() const { return count<Confirmed>() > 0; }
 
 std::vector<SessionId> Link::ids() const {

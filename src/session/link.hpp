@@ -32,7 +32,10 @@ class Link {
   // Makes the next message offer a new handshake.
   void repair() { repair_ = true; }
   void end_all();
+  // Takes over the sessions of another link with the same device.
+  void absorb(Link other);
 
+  [[nodiscard]] bool has_sessions() const { return !sessions_.empty(); }
   [[nodiscard]] bool is_confirmed() const;
   // Of the sessions that are kept, and of those that ended lately.
   [[nodiscard]] std::vector<SessionId> ids() const;

@@ -1,7 +1,7 @@
 #include "signal/address.hpp"
 
+#include "contacts/address.hpp"
 #include "crypto/hash.hpp"
-#include "device/signal_contacts.hpp"
 #include "wire/writer.hpp"
 
 namespace pqwrap::signal {
@@ -29,11 +29,7 @@ std::string base64(ByteView bytes) {
 }  // namespace
 
 std::string canonical_account(std::string name) {
-  constexpr std::string_view pni = "PNI:";
-  const std::size_t start = name.starts_with(pni) ? pni.size() : 0;
-  const auto uuid = device::account_from_text(std::string_view(name).substr(start));
-  if (uuid) name.replace(start, uuid->size(), *uuid);
-  return name;
+  return contacts::service_id_from_text(name).value_or(std::move(name));
 }
 
 Bytes context_for(const Address& sender, const Address& recipient) {
@@ -48,11 +44,20 @@ Bytes context_for(const Address& sender, const Address& recipient) {
   return context;
 }
 
-std::optional<std::string> account_from_bytes(ByteView bytes) {
-  if (bytes.size() != uuid_size) return std::nullopt;
-  std::string account = wire::hex(bytes);
-  for (const std::size_t place : {8U, 13U, 18U, 23U}) account.insert(place, 1, '-');
-  return account;
+std::optional<std::string> service_id_from_bytes(ByteView bytes) {
+  constexpr std::uint8_t phone_identity_type = 1;
+  const bool is_phone_identity =
+      bytes.size() == uuid_size + 1 && bytes.front() == phone_identity_type;
+  if (bytes.size() != uuid_size && !is_phone_identity) return std::nullopt;
+  std::string uuid = wire::hex(bytes.last(uuid_size));
+  for (const std::size_t place : {8U, 13U, 18U, 23U}) uuid.insert(place, 1, '-');
+  return is_phone_identity ? std::string(contacts::phone_identity_prefix) + uuid : uuid;
+}
+
+std::optional<std::string> phone_identity_from_bytes(ByteView bytes) {
+  std::optional<std::string> id = service_id_from_bytes(bytes);
+  if (id && !contacts::is_phone_identity(*id)) id->insert(0, contacts::phone_identity_prefix);
+  return id;
 }
 
 std::optional<std::string> group_from_id(ByteView id) {

@@ -20,9 +20,10 @@ struct Address {
 // What a frame is bound to, so that it opens between no other two addresses.
 [[nodiscard]] Bytes context_for(const Address& sender, const Address& recipient);
 
-// An account's lasting id (its ACI) as a UUID in lower case. An id that goes with a phone number
-// (a PNI) gives nothing, since we cannot tell whose it is.
-[[nodiscard]] std::optional<std::string> account_from_bytes(ByteView bytes);
+// An account's lasting id (its ACI) has 16 bytes. A phone-number identity (a PNI) has one more.
+[[nodiscard]] std::optional<std::string> service_id_from_bytes(ByteView bytes);
+// For a field that can only be a phone-number identity, and so may lack that byte.
+[[nodiscard]] std::optional<std::string> phone_identity_from_bytes(ByteView bytes);
 
 // A group's id in base64, as Signal Desktop writes it, from its 32 bytes or from its master key.
 [[nodiscard]] std::optional<std::string> group_from_id(ByteView id);

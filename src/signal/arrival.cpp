@@ -1,31 +1,25 @@
 #include "signal/arrival.hpp"
 
-#include "device/core.hpp"
-#include "device/wrapping.hpp"
 #include "seal/sealed.hpp"
 #include "wire/type.hpp"
 
 namespace pqwrap::signal {
 namespace {
 
-Result<Frame> unwrap(Transaction& transaction, ByteView bytes, const sealing::Binding& binding,
-                     bool hold) {
+Result<Frame> unwrap(messaging::Messenger& messenger, const messaging::SignalSender& from,
+                     ByteView bytes, const sealing::Binding& binding, bool hold) {
   const auto message = TRY(session::Message::parse(bytes));
-  device::Unwrapped opened =
-      TRY(device::unwrap(transaction, message, binding, {.hold = hold}, device::Mode::spend));
-  return Frame{.plaintext = std::move(opened.content),
-               .sender = opened.sender,
-               .confirmed = opened.confirmed,
-               .hold = opened.hold};
+  messaging::Unwrapped opened = TRY(messenger.unwrap_from(from, message, binding, hold));
+  return Frame{
+      .plaintext = std::move(opened.content),
+      .sender = NamedSender{.peer = std::move(opened.sender), .confirmed = opened.confirmed},
+      .hold = opened.hold};
 }
 
-Result<Frame> open_frame(Transaction& transaction, ByteView bytes, const sealing::Binding& binding,
-                         bool hold) {
-  if (TRY(wire::type_of(bytes)) != wire::Type::sealed) {
-    return unwrap(transaction, bytes, binding, hold);
-  }
+Result<Frame> unseal(const sealing::OwnIdentity& self, ByteView bytes,
+                     const sealing::Binding& binding) {
   const auto message = TRY(sealing::SealedMessage::parse(bytes));
-  Bytes plaintext = TRY(sealing::open_sealed(transaction.core().self(), message, binding));
+  Bytes plaintext = TRY(sealing::open_sealed(self, message, binding));
   Frame frame;
   wire::Writer(frame.plaintext).bytes(plaintext);
   crypto::wipe(plaintext.data(), plaintext.size());
@@ -34,30 +28,43 @@ Result<Frame> open_frame(Transaction& transaction, ByteView bytes, const sealing
 
 }  // namespace
 
-Result<Arrival> Arrival::open(Transaction& transaction, ByteView padded, ByteView context,
-                              bool hold) {
+Arrival Arrival::pairwise(ByteView padded) {
   Arrival arrival(padded);
+  arrival.is_pairwise_ = true;
   arrival.split_ = split_additions(arrival.outside_.content);
-  const Additions& additions = arrival.split_.additions;
-  if (additions.frame.empty()) return arrival;
+  return arrival;
+}
 
+bool Arrival::has_additions() const {
+  const auto& [frame, card, handshake] = split_.additions;
+  return !frame.empty() || !card.empty() || !handshake.empty();
+}
+
+Result<> Arrival::open(messaging::Messenger& messenger, const messaging::SignalSender& from,
+                       ByteView context, bool hold) {
+  const Additions& additions = split_.additions;
   const auto binding = TRY(sealing::Binding::for_message(context));
   if (!additions.handshake.empty()) {
-    const Result<Frame> empty = unwrap(transaction, additions.handshake, binding, false);
-    if (!empty && device::is_system_failure(empty.error())) return std::unexpected(empty.error());
+    Result<Frame> empty = unwrap(messenger, from, additions.handshake, binding, false);
+    if (!empty && is_system_failure(empty.error())) return std::unexpected(empty.error());
+    if (empty) handshake_sender_ = std::move(empty->sender);
   }
-  Result<Frame> frame = open_frame(transaction, additions.frame, binding, hold);
+  if (additions.frame.empty()) return {};
+
+  Result<Frame> frame = wire::type_of(additions.frame) == wire::Type::sealed
+                            ? unseal(messenger.self(), additions.frame, binding)
+                            : unwrap(messenger, from, additions.frame, binding, hold);
   Result<Payload> payload =
       frame ? decode_payload(frame->plaintext) : std::unexpected(frame.error());
   if (payload) {
-    arrival.frame_ = std::move(*frame);  // Its bytes stay where the payload sees them.
-    arrival.payload_ = *payload;
-  } else if (device::is_system_failure(payload.error())) {
+    frame_ = std::move(*frame);  // Its bytes stay where the payload sees them.
+    payload_ = *payload;
+  } else if (is_system_failure(payload.error())) {
     return std::unexpected(std::move(payload).error());
   } else {
-    arrival.problem_ = std::move(payload).error();
+    problem_ = std::move(payload).error();
   }
-  return arrival;
+  return {};
 }
 
 ByteView Arrival::content() const {

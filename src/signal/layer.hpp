@@ -1,12 +1,13 @@
 // The Signal layer: what happens to Content on its way into and out of libsignal.
 //
-// Each call is one transaction on the device. An error means that the store failed or the call was
-// wrong, and then nothing has changed. What the policy or bad data brings about is in the Report.
+// An error means that the store failed or the call was wrong, and then nothing has changed. What
+// the policy or bad data brings about is in the Report. docs/signal.md states what is promised.
 #pragma once
 
 #include "pqwrap/device.hpp"
 #include "signal/address.hpp"
-#include "signal/content.hpp"
+#include "signal/content/content.hpp"
+#include "signal/host.hpp"
 
 namespace pqwrap::signal {
 
@@ -15,6 +16,8 @@ enum class Mode : std::uint8_t { session, seal };
 struct Route {
   Address local;
   Address remote;
+  // The remote device's registration id, which changes when it is linked anew. Zero if not known.
+  std::uint32_t registration = 0;
 };
 
 enum class Outcome : std::uint8_t {
@@ -42,9 +45,10 @@ struct ReceiveOptions {
 };
 
 // `padded` is Content as the host gives it to libsignal, or gets it from there.
-[[nodiscard]] Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padded);
+[[nodiscard]] Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padded,
+                                  const Host& host = {});
 [[nodiscard]] Result<Report> receive(Device& device, const ReceiveOptions& options,
-                                     const Route& route, ByteView padded);
+                                     const Route& route, ByteView padded, const Host& host = {});
 
 // Takes back the count of a copy that libsignal then failed to encrypt, and sends our card again.
 // The key that the copy spent is a gap like that of any lost message.
@@ -52,11 +56,12 @@ struct ReceiveOptions {
                                Outcome outcome);
 
 // Sender keys: one ciphertext for a whole group, whose recipients show only afterwards.
-[[nodiscard]] Result<Report> send_by_sender_key(Device& device, ByteView padded);
+[[nodiscard]] Result<Report> send_by_sender_key(Device& device, ByteView padded,
+                                                const Host& host = {});
 // `accounts` has one entry for each recipient device.
 [[nodiscard]] Result<> note_recipients(Device& device, ByteView group_id,
                                        std::span<const std::string> accounts);
 [[nodiscard]] Result<Report> receive_by_sender_key(Device& device, const Address& sender,
-                                                   ByteView padded);
+                                                   ByteView padded, const Host& host = {});
 
 }  // namespace pqwrap::signal

@@ -15,23 +15,11 @@ inline constexpr std::size_t readable_content = 1024 * 1024;
 inline constexpr std::size_t signal_body = 2048;
 // Combining characters in a row under a mark. A taller stack could be drawn over it.
 inline constexpr std::size_t stacked_characters = 4;
-// How long text announces a new key. Once is not enough: that message may be one that nobody sees.
-inline constexpr std::chrono::days announcement{3};
-
-// Conversations beyond which an incoming message starts no new one. Sending always does.
-inline constexpr std::uint32_t conversations = 16384;
 // libsignal's device ids end here, which bounds the devices of one account.
 inline constexpr std::uint32_t signal_device_id = 127;
-// Twice Signal's largest group, which leaves room for those who have left.
-inline constexpr std::size_t group_members = 2048;
-// Devices whose `require` is recorded in one conversation. Any one of them is enough to bind it.
-inline constexpr std::size_t demands = 2048;
-
-// Signal's servers keep an attachment for 45 days, and its clients resend for 14.
-inline constexpr std::chrono::days ledger_life{46};
-// Entries from incoming messages on each of the ledger's 4,096 pages. Ours are never pushed out.
-inline constexpr std::size_t ledger_page_incoming = 32;
 // Attachment keys noted from one incoming message: twice what Signal's clients accept.
 inline constexpr std::size_t incoming_attachments = 64;
+// How long Signal's clients show a story.
+inline constexpr std::chrono::days story_life{1};
 
 }  // namespace pqwrap::limits

@@ -1,73 +1,84 @@
 // The layer's decisions, as functions of plain facts. docs/signal.md has the same as tables.
 #pragma once
 
-#include "signal/content.hpp"
+#include "signal/content/content.hpp"
 
 namespace pqwrap::signal {
 
-// What we know of the device at a Signal address.
-enum class Footing : std::uint8_t {
-  none,      // No card, or a further device that waits to be accepted.
-  unvetted,  // Pinned by the layer, beside a device that the user has verified.
-  pinned,
+// How far the key at a Signal address is trusted.
+enum class DeviceTrust : std::uint8_t {
+  none,      // It has no card, has one that waits to be accepted, or has lost the layer.
+  unproved,  // A session has confirmed its key at another address, and none has at this one.
+  unvetted,  // The layer pinned it, beside a device that the user has verified.
+  trusted,
 };
 
-// Whether we wrap for the device. Under `auto` it would otherwise get a stock copy.
-[[nodiscard]] constexpr bool counts(Footing footing, bool required) {
-  return footing == Footing::pinned || (footing == Footing::unvetted && !required);
+// Whether the device gets what a user wrote in a frame. Under `auto` it would get it stock
+// otherwise.
+[[nodiscard]] constexpr bool may_read(DeviceTrust device, bool required) {
+  return device == DeviceTrust::trusted || (device == DeviceTrust::unvetted && !required);
 }
 
-struct Sending {
+struct OutgoingCopy {
   Kind kind = Kind::control;
-  Footing footing = Footing::none;
-  bool changed = false;  // It has a pinned key, and has shown another, which waits to be accepted.
+  DeviceTrust device = DeviceTrust::none;
+  bool key_changed = false;  // It has a pinned key, and has shown another, which waits.
+  bool layer_doubted = false;
   bool required = false;
   bool invitation = false;
-  bool unreachable = false;  // It is for a contact, not a group, and none of their devices counts.
+  bool nobody_reads = false;  // It is for a contact, not a group, and none of their devices may.
 };
 
-enum class Dispatch : std::uint8_t { wrap, stock, withhold, invite, no_card, identity_changed };
+enum class Dispatch : std::uint8_t {
+  wrap,
+  wrap_beside_stock,  // Readable with the layer or without it.
+  stock,
+  withhold,
+  invite,
+  refuse_no_card,
+  refuse_changed_key,
+};
 
-[[nodiscard]] constexpr Dispatch dispatch(const Sending& copy) {
-  if (counts(copy.footing, copy.required) && !copy.changed) return Dispatch::wrap;
-  // Receipts and the like are never refused: they carry the cards that end such a state.
-  if (!is_private(copy.kind)) return Dispatch::stock;
-  if (copy.changed) return Dispatch::identity_changed;
-  if (!copy.required) return Dispatch::stock;
-  if (copy.invitation) return Dispatch::invite;
-  return copy.unreachable ? Dispatch::no_card : Dispatch::withhold;
+[[nodiscard]] constexpr Dispatch dispatch(const OutgoingCopy& copy) {
+  using enum Dispatch;
+  // Receipts and the like are never refused: they carry the cards and proofs that end such a state.
+  if (!is_private(copy.kind)) {
+    if (copy.device == DeviceTrust::none || copy.key_changed) return stock;
+    return copy.layer_doubted ? wrap_beside_stock : wrap;
+  }
+  if (copy.key_changed) return refuse_changed_key;
+  if (may_read(copy.device, copy.required)) {
+    return copy.layer_doubted && !copy.required ? wrap_beside_stock : wrap;
+  }
+  if (!copy.required) return stock;
+  if (copy.invitation) return invite;
+  return copy.nobody_reads ? refuse_no_card : withhold;
 }
 
-struct Arriving {
+struct IncomingCopy {
   Kind kind = Kind::control;
   bool markable = false;
-  bool is_protected = false;  // In a frame that the mode trusts, from a device on a pinned footing.
+  bool is_protected = false;  // In a frame that the mode trusts, from a trusted device.
+  bool is_greeting = false;   // An invitation, a first answer to one, or one of our own notices.
   bool new_key = false;       // Pairwise, from a device whose key is being announced.
   bool required = false;
-  bool expected = false;  // Pairwise, from a pinned device or a verified contact.
+  bool protection_expected = false;  // Pairwise, from a pinned device or a verified contact.
+  bool tampers =
+      false;  // It would change a message that it may not, or be changed by an earlier one.
 };
 
 enum class Admission : std::uint8_t { pass, mark, refuse };
 
-[[nodiscard]] constexpr Admission admit(const Arriving& copy) {
-  const bool falls_short = !copy.is_protected && (copy.required || copy.expected);
-  if (copy.kind == Kind::control || !(falls_short || copy.new_key)) return Admission::pass;
-  return copy.markable ? Admission::mark : Admission::refuse;
+// Whether the content should have been protected, and is not.
+[[nodiscard]] constexpr bool falls_short(const IncomingCopy& copy) {
+  return !copy.is_protected && (copy.required || copy.protection_expected);
 }
 
-struct Showing {
-  bool first = false;  // The contact has no device yet.
-  bool verified = false;
-  bool required = false;  // In any conversation that the contact takes part in.
-  bool own_account = false;
-  bool replaces_approved =
-      false;  // The user has added, accepted or verified the key at that address.
-};
-
-// Whether a new card is pinned without asking. Otherwise it waits to be accepted.
-[[nodiscard]] constexpr bool pins(const Showing& card) {
-  if (card.own_account || card.replaces_approved) return false;
-  return card.first || !(card.verified || card.required);
+[[nodiscard]] constexpr Admission admit(const IncomingCopy& copy) {
+  if (copy.tampers) return Admission::refuse;
+  const bool needs_mark = (falls_short(copy) && !copy.is_greeting) || copy.new_key;
+  if (copy.kind == Kind::control || !needs_mark) return Admission::pass;
+  return copy.markable ? Admission::mark : Admission::refuse;
 }
 
 }  // namespace pqwrap::signal

@@ -1,227 +1,254 @@
 // One copy of a message, on its way from libsignal to the user.
-#include "device/conversation.hpp"
+#include "contacts/address.hpp"
+#include "contacts/names.hpp"
+#include "contacts/pinning.hpp"
 #include "device/core.hpp"
-#include "signal/arrival.hpp"
-#include "signal/ledger.hpp"
-#include "signal/limits.hpp"
-#include "signal/pinning.hpp"
-#include "signal/rewrite.hpp"
+#include "signal/authorship.hpp"
+#include "signal/content/rewrite.hpp"
+#include "signal/integrity.hpp"
+#include "signal/policy.hpp"
+#include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
 namespace {
 
-enum class Path : std::uint8_t { pairwise, sender_key };
+using contacts::KeyTrust;
+using device::Transaction;
 
+// Learns what the message shows of its sender, lets admit() decide, and notes what was shown.
 class Receiver {
  public:
-  Receiver(Scope scope, Mode mode, Path path, const Arrival& arrival, const Content& content)
-      : scope_(std::move(scope)), mode_(mode), path_(path), arrival_(arrival), content_(content) {}
+  Receiver(Exchange& exchange, const Arrival& arrival, Ledger& ledger, const Timelines& timelines)
+      : exchange_(exchange),
+        content_(exchange.content()),
+        account_(exchange.account()),
+        arrival_(arrival),
+        ledger_(ledger),
+        timelines_(timelines) {}
 
-  Result<Report> run() {
-    report_ = {.kind = content_.kind, .card = !arrival_.card().empty()};
-    if (scope_.place() == Place::group && !scope_.is_own()) {
-      note_member(scope_.conversation(), scope_.contact(), Direction::received);
+  Result<Report> run(const contacts::Fingerprint& own_key, Mode mode) {
+    Directory& directory = exchange_.directory();
+    const SignalDevice& device = exchange_.device();
+    had_layer_ = device.key && device.layer != contacts::LayerPresence::gone;
+    end_announcements(account_, directory.now());
+    if (!content_.phone_identity.empty()) {
+      TRY(tie_phone_identity(directory, account_, content_.phone_identity, false));
     }
-    const bool was_pinned = scope_.endpoint().key.has_value();
-    end_announcements();
-    TRY(meet_sender());
-    if (arrival_.frame()) TRY(weigh(*arrival_.frame()));
+    bool demand_recorded = true;
+    if (arrival_.is_pairwise()) {
+      author_ = TRY(identify_author(exchange_, arrival_, own_key, mode));
+      demand_recorded = TRY(record_demand(exchange_, arrival_, author_));
+    }
+    report_ = {.kind = content_.kind, .trust = author_.trust, .card = !arrival_.card().empty()};
+    if (arrival_.frame()) report_.hold = arrival_.frame()->hold;
+
+    required_ = TRY(exchange_.is_required());
     if (arrival_.problem()) {
-      give_up(*arrival_.problem());
-      if (arrival_.problem()->code == Errc::unknown_session) TRY(ask_for_handshake());
-    } else if (!TRY(can_keep_promise())) {
-      give_up(fail(Errc::policy_refused, "the sender's require could not be recorded").error());
+      TRY(give_up(*arrival_.problem()));
+    } else if (arrival_.frame() && is_private(content_.kind) && !demand_recorded && !required_) {
+      // If we showed it, a stock reply could quote it.
+      TRY(give_up(
+          fail(Errc::policy_refused, "the sender's require could not be recorded").error()));
     } else {
-      TRY(judge(was_pinned));
+      TRY(judge());
     }
-    if (is_private(content_.kind)) scope_.conversation().last_message = scope_.transaction().now();
-    TRY(scope_.save());
+    if (is_private(content_.kind)) TRY(note_activity());
+    TRY(exchange_.learn_names());
     return std::move(report_);
   }
 
  private:
-  // A frame that names its sender outweighs the card beside it, which anyone could have swapped.
-  Result<> meet_sender() {
-    if (path_ == Path::sender_key) return {};
-    const std::optional<Frame>& frame = arrival_.frame();
-    const std::optional<Fingerprint> sender = frame ? frame->sender : std::nullopt;
-    std::optional<Peer> shown;
-    if (report_.card) {
-      if (const auto card = sealing::Card::parse(arrival_.card())) shown = Peer::of(*card);
-    }
-    if (sender && (!shown || shown->fingerprint != *sender)) {
-      shown.reset();
-      if (scope_.endpoint().key != sender) shown = TRY(find_peer(scope_.transaction(), *sender));
-    }
-    if (shown) TRY(show_key(scope_, *shown));
-
-    // A device with the layer that sends no frame that we can open may lack our card.
-    Endpoint& endpoint = scope_.endpoint();
-    endpoint.has_our_card = frame.has_value();
-    if (!frame && (endpoint.key || shown || arrival_.problem())) endpoint.card_backoff = {};
-    return {};
-  }
-
-  Result<> weigh(const Frame& frame) {
-    const Endpoint endpoint = scope_.endpoint();
-    const bool from_key =
-        endpoint.key && (frame.sender ? frame.sender == endpoint.key : !endpoint.waiting);
-    const bool reliable = frame.confirmed || mode_ == Mode::seal;
-    if (from_key && frame.confirmed) TRY(prove_key(scope_));
-    const Placed placed = TRY(key_at(scope_.transaction(), scope_.contact(), endpoint));
-    if (from_key && reliable) footing_ = placed.footing;
-
-    const bool from_waiting =
-        endpoint.waiting && (!frame.sender || frame.sender == endpoint.waiting);
-    if (from_key || from_waiting) {
-      scope_.hear((from_key ? endpoint.key : endpoint.waiting).value(), arrival_.statement(),
-                  reliable);
-    }
-    report_.hold = frame.hold;
-    if (!frame.sender) {
-      report_.trust = Trust::anonymous;
-    } else if (from_key) {
-      report_.trust = frame.confirmed ? placed.trust : Trust::unconfirmed;
-    } else {
-      report_.trust = from_waiting ? Trust::changed : Trust::unknown;
-    }
-    return {};
-  }
-
-  // If both ends have lost state, the frame cannot say whose it is. Signal's address does.
-  Result<> ask_for_handshake() {
-    Transaction& transaction = scope_.transaction();
-    const Placed placed = TRY(key_at(transaction, scope_.contact(), scope_.endpoint()));
-    if (!placed.peer) return {};
-    auto sessions = TRY(device::Conversation::load(transaction, placed.peer->fingerprint));
-    sessions.link.repair();
-    return sessions.save(transaction);
-  }
-
-  // Text that we showed without recording its sender's `require` could be quoted in a stock reply.
-  Result<bool> can_keep_promise() {
-    const bool asked =
-        arrival_.statement().stance == Stance::require && scope_.place() != Place::unnamed;
-    if (!asked || !is_private(content_.kind)) return true;
-    return is_recorded(scope_.conversation()) && TRY(scope_.required());
-  }
-
-  // As a new message: an edit would wipe out the text of one that did open.
-  void give_up(const Error& problem) {
+  // The notice is a new message, since an edit would wipe out the text of one that did open.
+  Result<> give_up(const Error& problem) {
     report_.outcome = Outcome::unreadable;
     report_.problem = problem;
+    const bool shows_notice = !TRY(is_awaited_by_change(exchange_, timelines_));
     report_.content =
-        pad(content_.kind == Kind::authored ? with_notice(content_, texts::unreadable, Keep::place)
-                                            : null_content());
+        pad(shows_notice ? with_notice(content_, texts::unreadable, Keep::place) : null_content());
+    return note_shown(exchange_, timelines_, account_, Shown::marked);
   }
 
-  Result<> judge(bool was_pinned) {
-    Arriving copy{.kind = content_.kind};
-    if (copy.kind != Kind::control) {
-      copy.required = TRY(scope_.required());
-      copy.is_protected = footing_ == Footing::pinned;
-      copy.new_key = announces() && scope_.endpoint().is_new;
-      copy.expected = !copy.is_protected && TRY(expects_protection(was_pinned));
-      copy.markable = (!copy.is_protected || announces()) && can_be_marked(content_);
-      TRY(note_keys(copy.required));
-    }
-    const Admission admission = admit(copy);
+  Result<> judge() {
+    const IncomingCopy copy = TRY(gather());
+    Admission admission = admit(copy);
+    // Each of the contact's devices announces a new key, since an eavesdropper's would never write.
+    if (admission == Admission::pass && copy.markable && announces_new_key())
+      admission = Admission::mark;
+    if (copy.kind != Kind::control) TRY(note_keys());
+
     if (admission == Admission::refuse) {
       report_.outcome = Outcome::refused;
       report_.content = pad(emptied(content_));
-      ++scope_.conversation().signal.refused;
-    } else if (admission == Admission::mark || (copy.markable && announces())) {
-      mark(copy.is_protected);
+      ++exchange_.statistics().refused;
+      return {};
+    }
+    if (admission == Admission::mark) {
+      mark();
     } else {
       report_.outcome = arrival_.frame() ? Outcome::wrapped : Outcome::stock;
-      report_.content = arrival_.restored();
+      // Only the fixed words of a stock greeting are excused, so nothing may ride beside them.
+      const bool is_rebuilt = falls_short(copy) && copy.is_greeting && !author_.is_first_contact;
+      report_.content = is_rebuilt ? pad(with_mark(content_, "")) : arrival_.restored();
     }
-    return {};
+    if (!copy.is_protected) TRY(note_changes(exchange_, timelines_));
+    if (arrival_.frame() && required_ && is_private(copy.kind)) {
+      TRY(note_received_inside(exchange_, copy.is_protected));
+    }
+    return note_shown(exchange_, timelines_, account_, shown_as(copy));
   }
 
-  Result<bool> expects_protection(bool was_pinned) {
+  Result<IncomingCopy> gather() {
+    IncomingCopy copy{.kind = content_.kind, .is_protected = author_.is_protected};
+    copy.tampers = !copy.is_protected && TRY(changes_guarded_message(exchange_, timelines_));
+    // Our phone's answer to a backfill shows nothing new. It only fills in a message that we have.
+    const auto is_backfill = [](const Change& change) {
+      return change.type == Change::Type::backfill;
+    };
+    if (copy.kind == Kind::control || std::ranges::any_of(content_.changes, is_backfill)) {
+      copy.kind = Kind::control;
+      return copy;
+    }
+    const SignalDevice& device = exchange_.device();
+    copy.markable = can_be_marked(content_);
+    copy.is_greeting = is_greeting();
+    copy.new_key = arrival_.is_pairwise() && device.key &&
+                   account_.trust_of(*device.key) == KeyTrust::announced;
+    copy.required = required_;
+    copy.protection_expected = expects_protection();
+    // Content that we cannot read may move a conversation to another address, unseen by us.
+    if (!content_.regular && required_ &&
+        !(author_.key && is_approved(account_.trust_of(*author_.key)))) {
+      copy.tampers = true;
+    }
+    if (shown_as(copy) != Shown::plain && TRY(is_awaited_by_change(exchange_, timelines_)))
+      copy.tampers = true;
+    return copy;
+  }
+
+  [[nodiscard]] Shown shown_as(const IncomingCopy& copy) const {
+    if (copy.is_protected || (copy.is_greeting && author_.is_first_contact))
+      return Shown::protected_message;
+    return falls_short(copy) || announces_new_key() ? Shown::marked : Shown::plain;
+  }
+
+  // What the ordinary course of an invitation brings before any key can have been proved.
+  [[nodiscard]] bool is_greeting() const {
+    if (!arrival_.is_pairwise() || !content_.changes.empty()) return false;
+    if (!arrival_.frame() && is_withheld_notice(content_)) return true;
+    const auto is_proved = [](const contacts::ContactKey& key) {
+      return key.proved_at.has_value();
+    };
+    if (account_.ever_verified || std::ranges::any_of(account_.keys, is_proved)) return false;
+    if (says_only(content_, texts::invite) || says_only(content_, texts::invitation)) return true;
+    return author_.is_first_contact && (account_.invited || !required_);
+  }
+
+  [[nodiscard]] bool expects_protection() const {
     // A sender key serves groups and stories. Anything else on it is dodging the pairwise rules.
-    const bool to_many = content_.is_story || (content_.place == Place::group && !content_.is_sync);
-    if (path_ == Path::sender_key && to_many) return false;
+    const bool to_many = content_.story || exchange_.conversation().is_group;
+    if (!arrival_.is_pairwise() && to_many && !content_.is_sync) return false;
     // The stock message that brings a contact's first card could not have been anything else.
-    if (was_pinned || arrival_.frame()) return true;
-    if (scope_.is_own()) return false;
-    return is_verified(scope_.transaction(), scope_.contact());
+    if (had_layer_ || arrival_.frame()) return true;
+    return !account_.is_own && (account_.ever_verified || account_.inherits_verification);
   }
 
-  // Each of the contact's devices announces a new key, since an eavesdropper's would never write.
-  bool announces() {
-    const auto has_new_key = [](const Endpoint& other) { return other.key && other.is_new; };
-    return path_ == Path::pairwise && scope_.endpoint().key &&
-           std::ranges::any_of(scope_.contact().signal.endpoints, has_new_key);
+  [[nodiscard]] bool announces_new_key() const {
+    const auto has_new_key = [&](const SignalDevice& device) {
+      return device.key && account_.trust_of(*device.key) == KeyTrust::announced;
+    };
+    return arrival_.is_pairwise() && exchange_.device().key &&
+           std::ranges::any_of(account_.devices, has_new_key);
   }
 
-  void end_announcements() {
-    const Time now = scope_.transaction().now();
-    for (Endpoint& endpoint : scope_.contact().signal.endpoints) {
-      if (endpoint.announced && now >= *endpoint.announced + limits::announcement) {
-        endpoint.is_new = false;
-      }
-    }
-  }
-
-  void mark(bool is_protected) {
+  void mark() {
     std::string marks;
-    if (!is_protected) marks = arrival_.frame() ? texts::unconfirmed : texts::unprotected;
-    if (announces()) {
+    if (!author_.is_protected) marks = arrival_.frame() ? texts::unconfirmed : texts::unprotected;
+    if (announces_new_key()) {
       marks.append(marks.empty() ? "" : " ").append(texts::new_key);
-      for (Endpoint& endpoint : scope_.contact().signal.endpoints) {
-        if (endpoint.is_new && !endpoint.announced) endpoint.announced = scope_.transaction().now();
-      }
+      start_announcements(account_, exchange_.directory().now());
     }
     report_.outcome = Outcome::marked;
     report_.content = pad(with_mark(content_, marks));
-    ++scope_.conversation().signal.marked;
+    ++exchange_.statistics().marked;
   }
 
   // Outside `require`, the sender's phone has had a stock copy.
-  Result<> note_keys(bool required) {
-    const Side side = arrival_.frame() && required ? Side::inside : Side::outside;
-    return note_attachments(scope_.transaction(), content_, side, Direction::received);
+  Result<> note_keys() {
+    using contacts::EntrySource;
+    const bool inside = arrival_.frame() && (required_ || arrival_.header().kept_inside());
+    return note_attachments(
+        ledger_, content_, inside ? Side::inside : Side::outside,
+        account_.acquainted || account_.is_own ? EntrySource::contact : EntrySource::stranger);
   }
 
-  Scope scope_;
-  Mode mode_;
-  Path path_;
-  const Arrival& arrival_;
+  // What the user writes on another device makes its reader no stranger.
+  Result<> note_activity() {
+    exchange_.statistics().last_message = exchange_.directory().now();
+    ContactRecord& conversation = exchange_.conversation();
+    const bool is_vouched =
+        author_.is_protected || !contacts::is_phone_identity(conversation.address);
+    if (!account_.is_own || !content_.transcript || !conversation.is_recorded() || !is_vouched)
+      return {};
+    return acquaint(exchange_.directory(), conversation);
+  }
+
+  Exchange& exchange_;
   const Content& content_;
-  Footing footing_ = Footing::none;  // Of the device that a frame proves as the sender.
+  ContactRecord& account_;
+  const Arrival& arrival_;
+  Ledger& ledger_;
+  const Timelines& timelines_;
+
+  bool had_layer_ = false;
+  bool required_ = false;
+  Authorship author_;
   Report report_;
 };
 
-Result<Report> deliver(Transaction& transaction, Mode mode, Path path, const Route& route,
+// If both ends have lost state, the frame cannot say whose it is. Signal's address does.
+Result<> ask_for_handshake(messaging::Messenger& messenger, const Exchange& exchange) {
+  const auto key = TRY(key_at(exchange.directory(), exchange.account(), exchange.device()));
+  return key ? messenger.repair(key->peer) : Result<>();
+}
+
+Result<Report> deliver(Transaction& transaction, const Host& host, Mode mode, const Address& sender,
                        const Arrival& arrival) {
   const Content content = read_content(arrival.content());
-  const bool tells = content.kind != Kind::control || arrival.frame() || !arrival.card().empty();
-  const Record record = tells ? Record::if_room : Record::never;
-  const bool is_own = route.local.account == route.remote.account;
-  Scope scope = TRY(Scope::with(transaction, route.remote, is_own, record));
-  TRY(scope.enter(content, record));
-  return Receiver(std::move(scope), mode, path, arrival, content).run();
+  Exchange exchange =
+      TRY(Exchange::of(transaction.directory, host, Direction::received, &sender, content));
+  Report report = TRY(Receiver(exchange, arrival, transaction.ledger, transaction.timelines)
+                          .run(transaction.messenger.self().fingerprint, mode));
+  if (report.problem && report.problem->code == Errc::unknown_session) {
+    TRY(ask_for_handshake(transaction.messenger, exchange));
+  }
+  return report;
 }
 
 }  // namespace
 
 Result<Report> receive(Device& device, const ReceiveOptions& options, const Route& route,
-                       ByteView padded) {
+                       ByteView padded, const Host& host) {
   device::Core& core = *device::Core::of(device);
   core.expire_keys_in_passing();
   return core.write([&](Transaction& transaction) -> Result<Report> {
-    const Bytes context = context_for(route.remote, route.local);
-    const Arrival arrival = TRY(Arrival::open(transaction, padded, context, options.hold));
-    return deliver(transaction, options.mode, Path::pairwise, route, arrival);
+    TRY(check_address(route.remote));
+    TRY(learn_own_account(transaction.directory, host, route.local.account));
+    Arrival arrival = Arrival::pairwise(padded);
+    if (arrival.has_additions()) {
+      const ContactRecord* account =
+          TRY(transaction.directory.at_address(route.remote.account, Recording::if_room));
+      TRY(arrival.open(transaction.messenger, {.account = *account, .device = route.remote.device},
+                       context_for(route.remote, route.local), options.hold));
+    }
+    return deliver(transaction, host, options.mode, route.remote, arrival);
   });
 }
 
-Result<Report> receive_by_sender_key(Device& device, const Address& sender, ByteView padded) {
-  return device::Core::of(device)->write([&](Transaction& transaction) {
-    return deliver(transaction, Mode::session, Path::sender_key, {.remote = sender},
-                   Arrival(padded));
+Result<Report> receive_by_sender_key(Device& device, const Address& sender, ByteView padded,
+                                     const Host& host) {
+  return device::Core::of(device)->write([&](Transaction& transaction) -> Result<Report> {
+    TRY(learn_own_account(transaction.directory, host, ""));
+    return deliver(transaction, host, Mode::session, sender, Arrival::by_sender_key(padded));
   });
 }
 

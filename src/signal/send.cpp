@@ -1,211 +1,286 @@
 // One copy of a message, on its way to one device.
-#include "device/core.hpp"
-#include "device/own_prekeys.hpp"
-#include "device/wrapping.hpp"
-#include "seal/sealed.hpp"
-#include "signal/ledger.hpp"
+#include "contacts/pinning.hpp"
+#include "signal/content/rewrite.hpp"
+#include "signal/counts.hpp"
 #include "signal/limits.hpp"
-#include "signal/pinning.hpp"
-#include "signal/rewrite.hpp"
+#include "signal/outgoing.hpp"
+#include "signal/policy.hpp"
+#include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
 namespace {
 
-std::uint64_t& count_of(Copies& copies, Outcome outcome) {
-  if (outcome == Outcome::wrapped) return copies.wrapped;
-  return outcome == Outcome::withheld ? copies.withheld : copies.stock;
-}
-
-bool is_own(const Route& route) { return route.local.account == route.remote.account; }
+using contacts::KeyAtDevice;
+using contacts::LayerPresence;
 
 std::unexpected<Error> too_large() {
   return fail(Errc::too_large, "wrapped, the message would be more than Signal's server takes");
 }
 
+// Sealing needs no proof: it spends no session's keys, and only the key's owner can open it.
+DeviceTrust trust_in(const SignalDevice& device, const std::optional<KeyAtDevice>& key, Mode mode) {
+  if (!key || device.layer == LayerPresence::gone) return DeviceTrust::none;
+  if (key->needs_proof && mode == Mode::session) return DeviceTrust::unproved;
+  return key->trust == Trust::changed ? DeviceTrust::unvetted : DeviceTrust::trusted;
+}
+
+// A new registration at an old address may be any device, with or without the layer.
+void note_registration(SignalDevice& device, std::uint32_t registration) {
+  if (registration == 0) return;
+  const std::uint32_t before = std::exchange(device.registration, registration);
+  if (before == 0 || before == registration) return;
+  if (device.key && device.layer == LayerPresence::present) device.layer = LayerPresence::doubted;
+  device.has_our_card = false;
+  device.card_backoff = {};
+}
+
+// Gathers the facts, lets dispatch() decide, and builds the copy.
 class Sender {
  public:
-  Sender(Scope scope, Mode mode, const Route& route, const Unpadded& original,
-         const Content& content)
-      : scope_(std::move(scope)),
+  Sender(messaging::Messenger& messenger, const OutgoingMessage& message, Mode mode,
+         const Route& route)
+      : messenger_(messenger),
+        message_(message),
+        exchange_(message.exchange),
+        content_(message.exchange.content()),
+        device_(message.exchange.device()),
         mode_(mode),
-        route_(route),
-        original_(original),
-        content_(content) {}
+        route_(route) {}
 
   Result<Report> run() {
-    const Sending copy = TRY(gather());
-    const Dispatch decision = dispatch(copy);
-    if (decision == Dispatch::no_card) {
-      return fail(Errc::no_card,
-                  "the policy is require, and no device of that contact's has pqwrap",
-                  "send the text /pqwrap to invite them, or accept a device that waits");
-    }
-    if (decision == Dispatch::identity_changed) {
-      return fail(Errc::identity_changed, "a device's key has changed, so nothing is sent to it",
-                  "compare safety numbers, then accept the new key or remove it");
-    }
-    TRY(check_attachments(scope_.transaction(), content_,
-                          copy.required ? Side::inside : Side::outside));
-    TRY(compose(decision, copy));
-    TRY(record(copy.required));
-    TRY(scope_.save());
+    note_registration(device_, route_.registration);
+    TRY(gather());
+    const Dispatch decision = dispatch(copy_);
+    // A device that has shown a key takes stock without a card to mean that we have lost the layer.
+    const bool is_framed = decision == Dispatch::wrap || decision == Dispatch::wrap_beside_stock;
+    const bool turn = !device_.has_our_card && device_.card_backoff.take_turn();
+    const bool has_layer = device_.waiting || (device_.key && device_.layer != LayerPresence::gone);
+    report_ = {.kind = content_.kind,
+               .card = turn || copy_.invitation || (has_layer && !is_framed)};
+    TRY(compose(decision));
     return std::move(report_);
   }
 
  private:
-  Result<Sending> gather() {
-    placed_ = TRY(key_at(scope_.transaction(), scope_.contact(), scope_.endpoint()));
-    Sending copy{.kind = content_.kind,
-                 .footing = placed_.footing,
-                 .changed = placed_.peer && scope_.endpoint().waiting};
-    // Sync messages that name no conversation are frequent, and finding its policy takes a search.
-    if (!is_private(copy.kind) && scope_.place() == Place::unnamed) return copy;
-    copy.required = TRY(scope_.required()) || TRY(was_sent_inside(scope_, content_));
-    copy.invitation = is_invitation(content_);
-    if (copy.required && !counts(copy.footing, true)) copy.unreachable = TRY(is_unreachable());
-    return copy;
+  Result<> gather() {
+    Directory& directory = exchange_.directory();
+    const ContactRecord& account = exchange_.account();
+    key_ = TRY(key_at(directory, account, device_));
+    const bool is_text = is_private(content_.kind);
+    copy_ = {.kind = content_.kind,
+             .device = trust_in(device_, key_, mode_),
+             // Only a key that the user can accept or remove may stop what they write.
+             .key_changed = key_ && device_.waiting &&
+                            (!is_text || TRY(awaits_user(directory, account, device_))),
+             .layer_doubted = device_.layer == LayerPresence::doubted && can_carry_additions(),
+             .required = message_.required,
+             .invitation = is_invitation(content_)};
+    if (!is_text || !copy_.required || may_read(copy_.device, true)) return {};
+    copy_.nobody_reads = !exchange_.conversation().is_group && !account.is_own;
+    for (const SignalDevice& other : account.devices) {
+      if (!copy_.nobody_reads) break;
+      copy_.nobody_reads =
+          !may_read(trust_in(other, TRY(key_at(directory, account, other)), mode_), true);
+    }
+    return {};
   }
 
-  Result<bool> is_unreachable() {
-    if (scope_.place() == Place::group || scope_.is_own()) return false;
-    for (const Endpoint& endpoint : scope_.contact().signal.endpoints) {
-      const Placed placed = TRY(key_at(scope_.transaction(), scope_.contact(), endpoint));
-      if (counts(placed.footing, true)) return false;
-    }
-    return true;
+  // Behind malformed Content, a field of ours could be read as part of it.
+  [[nodiscard]] bool can_carry_additions() const {
+    return content_.regular && message_.original.padding > 0;
+  }
+  [[nodiscard]] Bytes stock_content() const {
+    return {content_.encoded.begin(), content_.encoded.end()};
   }
 
-  Result<> compose(Dispatch decision, const Sending& copy) {
-    Endpoint& endpoint = scope_.endpoint();
-    const bool turn = !endpoint.has_our_card && endpoint.card_backoff.take_turn();
-    report_ = {.kind = content_.kind, .card = turn || copy.invitation};
-    if (decision == Dispatch::wrap) return wrap(copy);
-    if (decision == Dispatch::stock) {
-      // A card behind malformed Content could be read as part of it.
-      report_.card = report_.card && content_.regular && original_.padding > 0;
-      if (!report_.card) return {};
-      TRY(assemble({original_.content.begin(), original_.content.end()}, {}));
-      if (!report_.card) report_.content.reset();
-      return {};
+  Result<> compose(Dispatch decision) {
+    switch (decision) {
+      case Dispatch::wrap:
+        report_.outcome = Outcome::wrapped;
+        return wrap(with_notice(content_, texts::notice, Keep::edit));
+      case Dispatch::wrap_beside_stock:
+        return content_.encoded.size() < limits::signal_content / 3 ? wrap(stock_content())
+                                                                    : send_stock();
+      case Dispatch::stock:
+        return send_stock();
+      case Dispatch::withhold:
+        return withhold(texts::withheld);
+      case Dispatch::invite:
+        return withhold(texts::invitation);
+      case Dispatch::refuse_no_card:
+        return no_reader();
+      case Dispatch::refuse_changed_key:
+        break;
     }
+    return fail(Errc::identity_changed, "a device's key has changed, so nothing is sent to it",
+                "compare safety numbers, then accept the new key or remove it");
+  }
+
+  [[nodiscard]] std::unexpected<Error> no_reader() const {
+    if (std::ranges::contains(exchange_.account().devices, LayerPresence::gone,
+                              &SignalDevice::layer)) {
+      return fail(Errc::no_card,
+                  "the policy is require, and that contact's device no longer seems to have pqwrap",
+                  "ask them to put it back, then send the text /pqwrap");
+    }
+    return fail(Errc::no_card, "the policy is require, and no device of that contact's has pqwrap",
+                "send the text /pqwrap to invite them, or accept a device that waits");
+  }
+
+  Result<> send_stock() {
+    report_.card = report_.card && can_carry_additions();
+    if (report_.card) TRY(assemble(stock_content(), {.handshake = TRY(ask_for_proof())}));
+    if (report_.card) return {};
+    report_.content = message_.rewritten ? std::optional(pad(message_.original)) : std::nullopt;
+    return {};
+  }
+
+  Result<> withhold(std::string_view text) {
     report_.outcome = Outcome::withheld;
-    const std::string_view text =
-        decision == Dispatch::invite ? texts::invitation : texts::withheld;
-    return assemble(with_notice(content_, text, Keep::companions), {});
+    return assemble(with_notice(content_, text, Keep::companions),
+                    {.handshake = TRY(ask_for_proof())});
   }
 
-  Result<> wrap(const Sending& copy) {
-    if (original_.content.size() + original_.padding > limits::signal_content) return too_large();
-    Transaction& transaction = scope_.transaction();
-    std::uint64_t& stamp = scope_.endpoint().last_stamp;
-    stamp = std::max(stamp + 1, first_stamp_at(transaction.now()));
-    const crypto::SecretBytes plaintext = encode_payload(
-        {.statement = {.stance = TRY(scope_.stance()), .stamp = stamp}, .original = original_});
-    const auto binding =
-        TRY(sealing::Binding::for_message(context_for(route_.local, route_.remote)));
-    const Peer& peer = placed_.peer.value();
+  [[nodiscard]] Result<sealing::Binding> binding() const {
+    return sealing::Binding::for_message(context_for(route_.local, route_.remote));
+  }
+
+  // An empty wrapped message, whose answer proves the key at this address.
+  Result<Bytes> ask_for_proof() {
+    if (copy_.device != DeviceTrust::unproved || !key_) return Bytes();
+    Result<Bytes> handshake = messenger_.wrap(key_->peer, {}, TRY(binding()));
+    return !handshake && handshake.error().code == Errc::card_expired ? Bytes()
+                                                                      : std::move(handshake);
+  }
+
+  Result<FrameHeader> next_header() {
+    const bool kept_inside = copy_.required && is_private(copy_.kind);
+    StatedPolicy policy = TRY(exchange_.stated_policy());
+    // The reader must not quote an old message outside, just because our policy has changed since.
+    if (kept_inside && policy == StatedPolicy::automatic &&
+        !exchange_.conversation().policy.is_bound()) {
+      policy = StatedPolicy::require;
+    }
+    const contacts::Timestamp now = contacts::timestamp_of(exchange_.directory().instant());
+    device_.last_stamp = next_stamp(device_.last_stamp, now, kept_inside);
+    return FrameHeader{.policy = policy, .stamp = device_.last_stamp};
+  }
+
+  // A peer that uses sessions lifts our `require` only on a frame that proves us.
+  Result<bool> needs_session(const contacts::Peer& peer, StatedPolicy policy) {
+    if (mode_ == Mode::session) return true;
+    const bool was_required = !exchange_.conversation().policy.times.past.empty() ||
+                              !TRY(exchange_.directory().settings())->default_times.past.empty();
+    return policy == StatedPolicy::automatic && was_required && TRY(messenger_.has_sessions(peer));
+  }
+
+  Result<> wrap(Bytes outside) {
+    const Unpadded& original = message_.original;
+    if (original.content.size() + original.padding > limits::signal_content) return too_large();
+    const FrameHeader header = TRY(next_header());
+    const crypto::SecretBytes plaintext = encode_payload({.header = header, .original = original});
+    const sealing::Binding bound = TRY(binding());
+    const contacts::Peer& peer = key_.value().peer;
 
     Bytes handshake;
-    Result<Bytes> frame = mode_ == Mode::session
-                              ? device::wrap_for(transaction, peer, plaintext, binding)
-                              : seal_for(peer, plaintext, binding);
+    Result<Bytes> frame = TRY(needs_session(peer, header.policy))
+                              ? messenger_.wrap(peer, plaintext, bound)
+                              : messenger_.seal(peer, plaintext, bound);
     if (!frame && frame.error().code == Errc::card_expired) {
-      if (copy.required && is_private(copy.kind) && !copy.invitation) {
+      if (copy_.required && is_private(copy_.kind) && !copy_.invitation) {
         return fail(Errc::card_expired, "that contact's card has expired, and there is no session",
                     "send the text /pqwrap, and wait until it has been delivered");
       }
-      handshake = TRY(device::wrap_for(transaction, peer, {}, binding));
-      frame = seal_for(peer, plaintext, binding);
+      handshake = TRY(messenger_.wrap(peer, {}, bound));
+      frame = messenger_.seal(peer, plaintext, bound);
       report_.card = true;
     }
     if (!frame) return std::unexpected(std::move(frame).error());
 
-    report_.outcome = Outcome::wrapped;
-    report_.trust = placed_.trust;
-    Bytes outside = content_.kind == Kind::authored
-                        ? with_notice(content_, texts::notice, Keep::edit)
-                        : null_content();
+    report_.trust = key_.value().trust;
     TRY(assemble(std::move(outside), {.frame = *frame, .handshake = handshake}));
     return report_.content.value().size() > limits::signal_content ? too_large() : Result<>();
-  }
-
-  Result<Bytes> seal_for(const Peer& peer, ByteView plaintext, const sealing::Binding& binding) {
-    const auto addressee = TRY(scope_.transaction().core().addressee(peer));
-    return sealing::seal_message(*addressee, plaintext, binding);
   }
 
   // Our card stays behind rather than push a message over the server's limit.
   Result<> assemble(Bytes outside, const Additions& additions) {
     outside = with_additions(std::move(outside), additions);
     if (report_.card) {
-      const Bytes card = TRY(device::own_card(scope_.transaction())).encode();
+      const Bytes card = TRY(messenger_.prekeys().card()).encode();
       report_.content = pad(with_additions(outside, {.card = card}));
       report_.card = report_.content->size() <= limits::signal_content;
       if (report_.card) return {};
-      scope_.endpoint().card_backoff = {};
+      device_.card_backoff = {};
     }
     report_.content = pad(std::move(outside));
     return {};
   }
 
-  Result<> record(bool required) {
-    if (!is_private(content_.kind)) return {};
-    Transaction& transaction = scope_.transaction();
-    if (required) {
-      TRY(note_sent_inside(scope_, content_));
-      TRY(note_attachments(transaction, content_, Side::inside, Direction::sent));
-    } else if (report_.outcome == Outcome::stock) {
-      TRY(note_attachments(transaction, content_, Side::outside, Direction::sent));
-    }
-    ContactRecord& conversation = scope_.conversation();
-    conversation.last_message = transaction.now();
-    ++count_of(conversation.signal.copies, report_.outcome);
-    if (conversation.is_group && !scope_.is_own()) {
-      std::uint64_t& latest = conversation.signal.latest_sent;
-      latest = std::max(latest, content_.timestamp);
-      note_member(conversation, scope_.contact(), Direction::sent);
-    }
-    return {};
-  }
-
-  Scope scope_;
+  messaging::Messenger& messenger_;
+  const OutgoingMessage& message_;
+  Exchange& exchange_;
+  const Content& content_;
+  SignalDevice& device_;
   Mode mode_;
   const Route& route_;
-  const Unpadded& original_;
-  const Content& content_;
-  Placed placed_;
+
+  std::optional<KeyAtDevice> key_;
+  OutgoingCopy copy_;
   Report report_;
 };
 
+// Notes a copy of something that the user wrote.
+Result<> note_sent(const OutgoingMessage& message, const Report& report, Ledger& ledger) {
+  Exchange& exchange = message.exchange;
+  const Content& content = exchange.content();
+  if (message.required || report.outcome == Outcome::stock) {
+    TRY(note_attachments(ledger, content, message.required ? Side::inside : Side::outside,
+                         contacts::EntrySource::ourselves));
+  }
+  exchange.statistics().last_message = exchange.directory().now();
+  count_copy(exchange, report.outcome);
+
+  ContactRecord& account = exchange.account();
+  ContactRecord& conversation = exchange.conversation();
+  if (account.is_own) return {};
+  account.invited = account.invited || is_invitation(content);
+  if (conversation.is_group) {
+    conversation.group.latest_sent = std::max(conversation.group.latest_sent, content.timestamp);
+    if (report.trust)
+      conversation.latest_wrapped = std::max(conversation.latest_wrapped, content.timestamp);
+    note_member(conversation, account, Direction::sent);
+  }
+  return {};
+}
+
 }  // namespace
 
-Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padded) {
-  device::Core& core = *device::Core::of(device);
-  core.expire_keys_in_passing();
-  Kind kind = Kind::control;
-  // A refusal is an error inside the transaction, so that it undoes the wrapping too.
-  Result<Report> report = core.write([&](Transaction& transaction) -> Result<Report> {
-    const Unpadded original = unpad(padded);
-    const Content content = read_content(original.content);
-    kind = content.kind;
-    // Outsiders can make a client send receipts, but not write to them.
-    const Record record = is_private(kind) ? Record::always : Record::if_room;
-    Scope scope = TRY(Scope::with(transaction, route.remote, is_own(route), record));
-    TRY(scope.enter(content, record));
-    return Sender(std::move(scope), mode, route, original, content).run();
-  });
-  return as_report(std::move(report), kind);
+Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padded,
+                    const Host& host) {
+  const auto work = [&](device::Transaction& transaction,
+                        const OutgoingMessage& message) -> Result<Report> {
+    const Content& content = message.exchange.content();
+    if (!is_private(content.kind)) return Sender(transaction.messenger, message, mode, route).run();
+    TRY(note_written(message, transaction.ledger, transaction.timelines));
+    Report report = TRY(Sender(transaction.messenger, message, mode, route).run());
+    TRY(check_attachments(transaction.ledger, content,
+                          message.required ? Side::inside : Side::outside));
+    TRY(note_sent(message, report, transaction.ledger));
+    return report;
+  };
+  return send_or_refuse(device, host, &route, padded, work);
 }
 
 Result<> retract(Device& device, const Route& route, ByteView padded, Outcome outcome) {
-  return device::Core::of(device)->write([&](Transaction& transaction) -> Result<> {
+  return device::Core::of(device)->write([&](device::Transaction& transaction) -> Result<> {
+    if (TRY(transaction.directory.find_at(route.remote.account)) == nullptr) return {};
     const Content content = read_content(unpad(padded).content);
-    Scope scope = TRY(Scope::with(transaction, route.remote, is_own(route), Record::never));
-    TRY(scope.enter(content, Record::never));
-    scope.endpoint().card_backoff = {};
-    std::uint64_t& count = count_of(scope.conversation().signal.copies, outcome);
-    if (is_private(content.kind) && count > 0) --count;
-    return scope.save();
+    const Host no_facts;
+    Exchange exchange =
+        TRY(Exchange::of(transaction.directory, no_facts, Direction::sent, &route.remote, content));
+    exchange.device().card_backoff = {};
+    if (is_private(content.kind)) uncount_copy(exchange, outcome);
+    return {};
   });
 }
 

@@ -1,58 +1,65 @@
 // Messages that we send by sender key. Nothing can be wrapped for a whole group at once, so they go
-// as they are or not at all.
-#include "device/core.hpp"
-#include "signal/ledger.hpp"
+// stock or not at all.
+#include "signal/outgoing.hpp"
+#include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
 namespace {
 
-Result<Report> admit_to_sender_key(Transaction& transaction, const Content& content) {
-  Scope scope(transaction);
-  if (content.kind == Kind::control && !content.typing_in.empty()) {
-    TRY(scope.enter_group(content.typing_in, Record::never));
-  } else {
-    TRY(scope.enter(content, Record::always));
-  }
-  if (TRY(scope.required()) || TRY(was_sent_inside(scope, content))) {
+using device::Transaction;
+
+// A member who got a message wrapped takes no stock edit or deletion of it.
+bool changes_wrapped_message(const Exchange& exchange) {
+  const contacts::Timestamp latest = exchange.conversation().latest_wrapped;
+  return std::ranges::any_of(exchange.content().changes, [&](const Change& change) {
+    return change.author || change.target <= latest;
+  });
+}
+
+Result<Report> admit_to_sender_key(Transaction& transaction, const OutgoingMessage& message) {
+  Exchange& exchange = message.exchange;
+  const Content& content = exchange.content();
+  if (message.required) {
     return fail(Errc::policy_refused, "a sender key cannot be used under the policy require",
                 "send to each device instead");
   }
-  TRY(check_attachments(transaction, content, Side::outside));
-  TRY(note_attachments(transaction, content, Side::outside, Direction::sent));
-  if (is_private(content.kind)) {
-    ContactRecord& group = scope.conversation();
-    group.last_message = transaction.now();
-    group.signal.latest_sent = std::max(group.signal.latest_sent, content.timestamp);
-    group.signal.awaits_recipients = true;
-    TRY(scope.save());
+  if (changes_wrapped_message(exchange)) {
+    return fail(Errc::policy_refused, "a sender key cannot change a message that went wrapped",
+                "send to each device instead");
   }
-  return Report{.kind = content.kind};
+  TRY(check_attachments(transaction.ledger, content, Side::outside));
+  TRY(note_attachments(transaction.ledger, content, Side::outside,
+                       contacts::EntrySource::ourselves));
+  if (is_private(content.kind)) {
+    TRY(note_written(message, transaction.ledger, transaction.timelines));
+    contacts::GroupState& group = exchange.conversation().group;
+    exchange.statistics().last_message = transaction.directory.now();
+    group.latest_sent = std::max(group.latest_sent, content.timestamp);
+    group.awaits_recipients = true;
+  }
+  Report report{.kind = content.kind};
+  if (message.rewritten) report.content = pad(message.original);
+  return report;
 }
 
 }  // namespace
 
-Result<Report> send_by_sender_key(Device& device, ByteView padded) {
-  Kind kind = Kind::control;
-  Result<Report> report = device::Core::of(device)->write([&](Transaction& transaction) {
-    const Content content = read_content(unpad(padded).content);
-    kind = content.kind;
-    return admit_to_sender_key(transaction, content);
-  });
-  return as_report(std::move(report), kind);
+Result<Report> send_by_sender_key(Device& device, ByteView padded, const Host& host) {
+  return send_or_refuse(device, host, nullptr, padded, admit_to_sender_key);
 }
 
 Result<> note_recipients(Device& device, ByteView group_id, std::span<const std::string> accounts) {
   return device::Core::of(device)->write([&](Transaction& transaction) -> Result<> {
-    const std::optional<std::string> id = group_from_id(group_id);
-    if (!id) return {};
-    ContactRecord group = TRY(record_at(transaction, *id, true, Record::never));
-    if (!std::exchange(group.signal.awaits_recipients, false)) return {};
-    group.signal.copies.stock += accounts.size();
+    Directory& directory = transaction.directory;
+    const ContactRecord* found = TRY(directory.find_at(group_from_id(group_id).value_or("")));
+    if (found == nullptr || !found->group.awaits_recipients) return {};
+    ContactRecord& group = directory.edit(*found);
+    group.group.awaits_recipients = false;
+    group.statistics.copies.stock += accounts.size();
     for (const std::string& account : accounts) {
-      const ContactRecord member = TRY(record_at(transaction, account, false, Record::always));
-      note_member(group, member, Direction::sent);
+      note_member(group, *TRY(directory.at_address(account, Recording::always)), Direction::sent);
     }
-    return device::save_contact(transaction, group);
+    return {};
   });
 }
 

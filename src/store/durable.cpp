@@ -42,6 +42,14 @@ class DurableTransaction final : public Transaction {
     return attempt(Access::write, [&] { return chain_->erase(table, key); });
   }
 
+  Result<std::uint8_t> version() override {
+    return attempt(Access::read, [&] { return schema::read_version(connection_->database()); });
+  }
+
+  Result<> raise_version() override {
+    return attempt(Access::write, [&] { return schema::write_version(connection_->database()); });
+  }
+
   Result<> commit() override {
     TRY(attempt(Access::read,
                 [&] { return access_ == Access::write ? connection_->commit() : Result<>(); }));

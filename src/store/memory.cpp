@@ -28,8 +28,8 @@ struct Undo {
 
 class MemoryTransaction final : public Transaction {
  public:
-  MemoryTransaction(Tables& tables, std::mutex& mutex, Access access)
-      : tables_(tables), lock_(mutex), access_(access) {}
+  MemoryTransaction(Tables& tables, std::uint8_t& version, std::mutex& mutex, Access access)
+      : tables_(tables), version_(version), lock_(mutex), access_(access) {}
 
   ~MemoryTransaction() override {
     for (; !log_.empty(); log_.pop_back()) {
@@ -66,8 +66,16 @@ class MemoryTransaction final : public Transaction {
     return {};
   }
 
+  Result<std::uint8_t> version() override { return raised_ ? schema_version : version_; }
+
+  Result<> raise_version() override {
+    raised_ = true;
+    return {};
+  }
+
   Result<> commit() override {
     if (!lock_) return transaction_over();
+    if (raised_) version_ = schema_version;
     log_.clear();
     lock_.unlock();
     return {};
@@ -86,6 +94,8 @@ class MemoryTransaction final : public Transaction {
   }
 
   Tables& tables_;
+  std::uint8_t& version_;
+  bool raised_ = false;
   std::unique_lock<std::mutex> lock_;
   Access access_;
   std::vector<Undo> log_;
@@ -93,14 +103,14 @@ class MemoryTransaction final : public Transaction {
 
 class MemoryStore final : public Store {
  public:
-  explicit MemoryStore(std::span<const Record> records) {
+  MemoryStore(std::span<const Record> records, std::uint8_t version) : version_(version) {
     for (const Record& record : records) {
       tables_.at(std::to_underlying(record.table)).insert_or_assign(record.key, record.value);
     }
   }
 
   Result<std::unique_ptr<Transaction>> begin(Access access) override {
-    return std::make_unique<MemoryTransaction>(tables_, mutex_, access);
+    return std::make_unique<MemoryTransaction>(tables_, version_, mutex_, access);
   }
 
   Result<> set_passphrase(Passphrase /*passphrase*/) override {
@@ -111,12 +121,13 @@ class MemoryStore final : public Store {
  private:
   std::mutex mutex_;
   Tables tables_;
+  std::uint8_t version_;
 };
 
 }  // namespace
 
-std::unique_ptr<Store> create_in_memory(std::span<const Record> records) {
-  return std::make_unique<MemoryStore>(records);
+std::unique_ptr<Store> create_in_memory(std::span<const Record> records, std::uint8_t version) {
+  return std::make_unique<MemoryStore>(records, version);
 }
 
 }  // namespace pqwrap::store

@@ -32,6 +32,7 @@ Result<> rewrite(Connection& connection, const Contents& contents) {
   const Pending pending = TRY(begin_transaction(database, Access::write));
   TRY(schema::check_integrity(database));
   TRY(schema::fill(database, contents.key, contents.records));
+  TRY(schema::write_version(database));
   TRY(connection.commit());
   connection.empty_log();
   return {};

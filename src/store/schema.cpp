@@ -26,20 +26,28 @@ Result<> create(Database& draft, const BoxedKey& key, std::span<const Record> re
                        "PRAGMA journal_mode = MEMORY; PRAGMA auto_vacuum = NONE;"));
   TRY(configure(draft));
   TRY(draft.run_script("BEGIN;" + pragma("application_id", application_id) +
-                       pragma("user_version", version) + tables));
+                       pragma("user_version", schema_version) + tables));
   TRY(fill(draft, key, records));
   return draft.run_script("COMMIT; PRAGMA journal_mode = WAL");
 }
 
 Result<> check(Database& database) {
   const std::int64_t found = TRY(database.integer("PRAGMA user_version"));
-  if (TRY(database.integer("PRAGMA application_id")) != application_id || found < version) {
+  if (TRY(database.integer("PRAGMA application_id")) != application_id || found < 1) {
     return damaged("its database is not one of pqwrap's");
   }
-  if (found == version) return {};
+  if (found <= schema_version) return {};
   return fail(Errc::store_too_new,
               "the home is from a newer pqwrap (schema " + std::to_string(found) + ")",
               "upgrade pqwrap; the home was not changed");
+}
+
+Result<std::uint8_t> read_version(Database& database) {
+  return static_cast<std::uint8_t>(TRY(database.integer("PRAGMA user_version")));
+}
+
+Result<> write_version(Database& database) {
+  return database.run_script(pragma("user_version", schema_version));
 }
 
 // Syncing a file that has grown costs about twice as much, and each sweep makes the log grow anew.

@@ -6,15 +6,16 @@
 
 namespace pqwrap::store::schema {
 
-// It covers the tables and their records too, and so backups carry it.
-inline constexpr std::uint8_t version = 1;
 inline constexpr std::size_t page_size = 4096;
 
 // Makes an empty file a whole database, with these records, and syncs it.
 [[nodiscard]] Result<> create(Database& draft, const BoxedKey& key,
                               std::span<const Record> records);
-// Fails unless this is a home's database, of our version. Writes nothing.
+// Fails unless this is a home's database, of our version or an older one. Writes nothing.
 [[nodiscard]] Result<> check(Database& database);
+[[nodiscard]] Result<std::uint8_t> read_version(Database& database);
+// Within a transaction, marks the database as of our version.
+[[nodiscard]] Result<> write_version(Database& database);
 // Sets what SQLite forgets between connections.
 [[nodiscard]] Result<> configure(Database& database);
 // Reads the whole file.

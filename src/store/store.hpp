@@ -20,6 +20,9 @@ struct Record {
   crypto::SecretBytes value;
 };
 
+// The version of the database's layout and of the records in it. Backups carry it too.
+inline constexpr std::uint8_t schema_version = 2;
+
 enum class Access : std::uint8_t { read, write };
 
 // Sees one state of the store, and its own changes. Destroying it without commit() undoes them.
@@ -36,6 +39,10 @@ class Transaction {
   [[nodiscard]] virtual Result<> put(Table table, ByteView key, ByteView value) = 0;
   // Erasing what is not there is no error.
   [[nodiscard]] virtual Result<> erase(Table table, ByteView key) = 0;
+  // The schema version of the records, which is at most ours.
+  [[nodiscard]] virtual Result<std::uint8_t> version() = 0;
+  // Declares that they have been migrated to ours.
+  [[nodiscard]] virtual Result<> raise_version() = 0;
   // Ends the transaction. The changes are durable when this succeeds, and with none it writes
   // nothing. After an I/O error they may yet have been kept, all of them or none.
   [[nodiscard]] virtual Result<> commit() = 0;
@@ -63,7 +70,8 @@ struct Timing {
 
 enum class IfExists : std::uint8_t { refuse, replace };
 
-[[nodiscard]] std::unique_ptr<Store> create_in_memory(std::span<const Record> records);
+[[nodiscard]] std::unique_ptr<Store> create_in_memory(std::span<const Record> records,
+                                                      std::uint8_t version = schema_version);
 // The home comes to hold all of `records` or, after any failure or crash, what it held before.
 [[nodiscard]] Result<std::unique_ptr<Store>> create(const std::filesystem::path& home,
                                                     Passphrase passphrase,

@@ -93,7 +93,7 @@ TEST_F(Contacts, StrangersAreBoundedAndHarmNoContact) {
     clocks->now += std::chrono::seconds(1);
   }
   EXPECT_EQ(must(bob->strangers()).size(), limits::strangers);
-  EXPECT_EQ(bob.count(Table::conversations), limits::strangers + 1);
+  EXPECT_EQ(bob.count(Table::links), limits::strangers + 1);
   EXPECT_EQ(bob.count(Table::session_ids), limits::strangers + 1);
   EXPECT_EQ(bob.read(first), "[unknown_session]");
   converse();

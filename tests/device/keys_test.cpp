@@ -1,5 +1,4 @@
 // When keys come and go without the caller asking, and which of them a call may use.
-#include "device/own_prekeys.hpp"
 #include "support/devices.hpp"
 
 namespace pqwrap::testing {
@@ -8,7 +7,8 @@ namespace {
 class Keys : public TwoParties {
  protected:
   static bool has_overdue_prekeys(const Party& party) {
-    return must(party.core().read(device::has_expired_prekeys));
+    return must(party.core().read(
+        [](auto& transaction) { return transaction.messenger.prekeys().has_expired(); }));
   }
   [[nodiscard]] std::chrono::seconds life_of(const std::string& card) const {
     return must(inspect(bytes_of(card))).expires.value() - clocks->now;
@@ -83,10 +83,10 @@ TEST_F(Keys, AGroupTakesNoCard) {
 TEST_F(Keys, DigitsThatFitTwoFingerprintsChooseNeither) {
   must(alice.core().write([&](device::Transaction& transaction) -> Result<> {
     for (const std::uint8_t last : Bytes{1, 2}) {
-      device::Peer stranger = device::Peer::of(alice.core().self().identity);
+      contacts::Peer stranger = contacts::Peer::of(alice.core().self().identity);
       stranger.fingerprint = {};
       stranger.fingerprint.back() = last;
-      TRY(transaction.put(store::Table::strangers, stranger.fingerprint, stranger));
+      TRY(transaction.records.put(store::Table::strangers, stranger.fingerprint, stranger));
     }
     return {};
   }));
@@ -94,18 +94,18 @@ TEST_F(Keys, DigitsThatFitTwoFingerprintsChooseNeither) {
 }
 
 TEST_F(Keys, ParsedOnesAreNotCachedWithoutEnd) {
-  device::Peer peer = device::Peer::of(bob.core().self().identity);
+  contacts::Peer peer = contacts::Peer::of(bob.core().self().identity);
   std::vector<std::weak_ptr<const sealing::Addressee>> parsed;
   for (std::uint16_t number = 0; number < 300; ++number) {
     std::ranges::copy(wire::big_endian(number), peer.fingerprint.begin());
-    parsed.emplace_back(must(alice.core().addressee(peer)));
+    parsed.emplace_back(must(alice.core().local().addressee(peer)));
   }
   EXPECT_TRUE(std::ranges::any_of(parsed, [](const auto& key) { return key.expired(); }));
 }
 
-TEST_F(Keys, AnUnknownStandingIsDamage) {
-  EXPECT_EQ(outcome(wire::decode_record<device::Standing>(Bytes{3})), "ok");
-  EXPECT_EQ(outcome(wire::decode_record<device::Standing>(Bytes{4})), "store_damaged");
+TEST_F(Keys, AnUnknownTrustIsDamage) {
+  EXPECT_EQ(outcome(wire::decode_record<contacts::KeyTrust>(Bytes{3})), "ok");
+  EXPECT_EQ(outcome(wire::decode_record<contacts::KeyTrust>(Bytes{99})), "store_damaged");
 }
 
 TEST_F(Keys, AHugeNameIsNotLookedUp) {

@@ -1,6 +1,5 @@
 #include "seal/stream.hpp"
 
-#include "device/wrapping.hpp"
 #include "seal/sealed.hpp"
 #include "support/devices.hpp"
 
@@ -21,9 +20,9 @@ class Streams : public TwoParties {
   static Bytes entry_keys(Party& party, const StreamHeader& header, std::size_t position) {
     return must(party.core().write([&](device::Transaction& transaction) -> Result<Bytes> {
       const auto entry = must(session::Message::parse(header.entries.at(position)));
-      return copy_of(
-          must(device::unwrap(transaction, entry, must(header.binding({})), {}, device::Mode::peek))
-              .content);
+      return copy_of(must(transaction.messenger.unwrap(entry, must(header.binding({})), {},
+                                                       messaging::KeyUse::peek))
+                         .content);
     }));
   }
 

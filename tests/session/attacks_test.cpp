@@ -1,6 +1,4 @@
 // Forgers and damage.
-#include "device/conversation.hpp"
-#include "device/own_prekeys.hpp"
 #include "support/devices.hpp"
 
 namespace pqwrap::testing {
@@ -18,7 +16,8 @@ class Attacks : public TwoParties {
   }
 
   sealing::Prekey bobs_prekey() {
-    return must(bob.core().write([](auto& transaction) { return device::own_card(transaction); }))
+    return must(bob.core().write(
+                    [](auto& transaction) { return transaction.messenger.prekeys().card(); }))
         .prekey;
   }
 
@@ -148,9 +147,9 @@ TEST_F(Attacks, AReplayedFirstMessageRestartsNothing) {
 
 TEST_F(Attacks, APrekeyTakesOnlySoManyOpenings) {
   must(bob.core().write([](device::Transaction& transaction) -> Result<> {
-    auto prekeys = TRY(device::load_prekeys(transaction));
+    auto prekeys = TRY(transaction.messenger.prekeys().load());
     prekeys.all.at(0).openings = limits::openings_per_prekey - 1;
-    return transaction.put(store::Table::prekeys, {}, prekeys);
+    return transaction.records.put(store::Table::prekeys, {}, prekeys);
   }));
   EXPECT_EQ(bob.read(forged_opening()), "forged");
   EXPECT_EQ(bob.read(alice.wrap(bob, "too many")), "[unknown_prekey]");

@@ -1,5 +1,4 @@
 // A peer that holds the right keys, and breaks the protocol's rules.
-#include "device/conversation.hpp"
 #include "support/devices.hpp"
 
 namespace pqwrap::testing {
@@ -11,7 +10,7 @@ class Rogue : public TwoParties {
 
   static session::Link link_of(const Party& party, const Party& peer) {
     return must(party.core().read([&](device::Transaction& transaction) {
-             return device::Conversation::load(transaction, peer.core().self().fingerprint);
+             return transaction.sessions.load(peer.core().self().fingerprint);
            }))
         .link;
   }
@@ -174,10 +173,13 @@ TEST_F(Rogue, AnOpeningDoesNotTakeOverAnotherPeersSessionId) {
   // A real collision would take 2^64 tries, so the index is made to show one.
   must(bob.core().write([&](device::Transaction& transaction) -> Result<> {
     constexpr auto index = store::Table::session_ids;
-    TRY(transaction.put(index, session::SessionId{}, alice.core().self().fingerprint));
-    return transaction.put(index, opened.id, sealing::Fingerprint{1});
+    TRY(transaction.records.put(index, session::SessionId{}, alice.core().self().fingerprint));
+    return transaction.records.put(index, opened.id, sealing::Fingerprint{1});
   }));
-  EXPECT_EQ(bob.read(rider_alone(opened)), "[authentication_failed]");
+  EXPECT_EQ(bob.read(rider_alone(opened)), "[unknown_session]");
+  const auto owner =
+      bob.core().read([&](auto& transaction) { return transaction.sessions.peer_of(opened.id); });
+  EXPECT_EQ(must(owner), sealing::Fingerprint{1});
 }
 
 TEST_F(Rogue, AFirstMessagesExtensionsAreNotEvenRead) {

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "crypto/label.hpp"
-#include "device/held.hpp"
 #include "support/devices.hpp"
 
 namespace pqwrap::testing {
@@ -25,7 +24,7 @@ class Thief {
         self_.emplace(stored.kem, stored.seed, stored.name);
       } else if (record.table == store::Table::prekeys) {
         prekeys_ = must(wire::decode_record<session::Prekeys>(record.value));
-      } else if (record.table >= store::Table::conversations) {
+      } else if (record.table >= store::Table::links) {
         wire::Writer(loot_).bytes(record.value);
       }
     }
@@ -147,8 +146,8 @@ class Thief {
 void note_offer(const Party& receiver, const Bytes& bytes, std::map<std::uint32_t, Bytes>& offers) {
   Party copy = receiver.copy(receiver.snapshot());
   must(copy->open(bytes, {.hold = true}));
-  const auto held = must(
-      copy.core().write([&](auto& transaction) { return device::find_held(transaction, bytes); }));
+  const auto held = must(copy.core().write(
+      [&](auto& transaction) { return transaction.messenger.held_keys().find(bytes); }));
   const auto message = must(Message::parse(bytes));
   const auto payload =
       must(session::Payload::decrypt(message, held->key, must(sealing::Binding::for_message({}))));

@@ -54,8 +54,9 @@ class Player {
     session::Prekeys prekeys;
     prekeys.all.push_back(session::OwnPrekey::from_seed(kem, seed_of(device["prekeySeed"]),
                                                         time_of(device["prekeyExpiry"])));
-    must(party.core().write(
-        [&](auto& transaction) { return transaction.put(store::Table::prekeys, {}, prekeys); }));
+    must(party.core().write([&](auto& transaction) {
+      return transaction.records.put(store::Table::prekeys, {}, prekeys);
+    }));
 
     const auto published = session::OwnPrekey::from_seed(kem, seed_of(device["cardPrekeySeed"]),
                                                          time_of(device["cardPrekeyExpiry"]));

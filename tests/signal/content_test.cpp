@@ -1,4 +1,4 @@
-#include "signal/content.hpp"
+#include "signal/content/content.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,13 +9,15 @@ namespace pqwrap::signal {
 namespace {
 
 Kind kind_of(const Bytes& encoded) { return read_content(encoded).kind; }
-Place place_of(const Bytes& encoded) { return read_content(encoded).place; }
-std::string conversation_of(const Bytes& encoded) { return read_content(encoded).conversation; }
+Audience audience_of(const Bytes& encoded) { return read_content(encoded).audience; }
+std::string conversation_of(const Bytes& encoded) {
+  return read_content(encoded).conversations.at(0);
+}
 
 bool is_irregular(const Bytes& encoded) {
   const Content content = read_content(encoded);
-  return !content.regular && content.kind == Kind::unknown && content.place == Place::unnamed &&
-         !content.data;
+  return !content.regular && content.kind == Kind::unknown &&
+         content.audience == Audience::unclear && !content.data;
 }
 
 TEST(Content, AllThatAUserWritesIsAuthored) {
@@ -56,13 +58,13 @@ TEST(Content, ANewFieldWhereKindsAreListedIsAnUnknownKind) {
         data(field(17, added)), field(5, added)}) {
     EXPECT_EQ(kind_of(encoded), Kind::unknown) << wire::hex(encoded);
   }
-  EXPECT_EQ(place_of(added), Place::unnamed);
-  EXPECT_EQ(place_of(say() + added), Place::direct);
+  EXPECT_EQ(audience_of(added), Audience::unclear);
+  EXPECT_EQ(audience_of(say() + added), Audience::direct);
 }
 
 TEST(Content, NamesItsConversation) {
   const std::string group = group_from_master_key(Bytes(32, 7)).value_or("");
-  EXPECT_EQ(place_of(say()), Place::direct);
+  EXPECT_EQ(audience_of(say()), Audience::direct);
   EXPECT_EQ(conversation_of(say_in_group()), group);
   EXPECT_EQ(conversation_of(edit(in_group())), group);
   EXPECT_EQ(conversation_of(field(9, field(2, field(1, Bytes(32, 7))))), group);
@@ -72,8 +74,8 @@ TEST(Content, NamesItsConversation) {
   EXPECT_EQ(conversation_of(sync(field(1, field(12, Bytes(16, 0xAB))))),
             "abababab-abab-abab-abab-abababababab");
   EXPECT_EQ(conversation_of(sync(field(22, field(1, field(1, text_field(1, bob_id)))))), bob_id);
-  EXPECT_EQ(place_of(sync(field(25, field(2, field(2, Bytes(32, 1)))))), Place::group);
-  EXPECT_EQ(place_of(sync(field(25, field(2, field(4, Bytes(16, 1)))))), Place::account);
+  EXPECT_EQ(audience_of(sync(field(25, field(2, field(2, Bytes(32, 1)))))), Audience::named);
+  EXPECT_EQ(audience_of(sync(field(25, field(2, field(4, Bytes(16, 1)))))), Audience::named);
 }
 
 TEST(Content, ADoubtfulConversationIsUnnamed) {
@@ -87,7 +89,7 @@ TEST(Content, ADoubtfulConversationIsUnnamed) {
         sync(field(22, to_bob + field(1, field(1, field(2, Bytes(32, 1)))))),
         sync(field(22, to_bob + field(1, field(1, text_field(3, "+15550100"))))),
         data(body() + field(15, field(1, Bytes(31, 7))))}) {
-    EXPECT_EQ(place_of(encoded), Place::unnamed) << wire::hex(encoded);
+    EXPECT_EQ(audience_of(encoded), Audience::unclear) << wire::hex(encoded);
   }
 }
 

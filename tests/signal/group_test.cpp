@@ -1,5 +1,6 @@
+#include "contacts/limits.hpp"
+#include "signal/exchange.hpp"
 #include "signal/limits.hpp"
-#include "signal/scope.hpp"
 #include "world.hpp"
 
 namespace pqwrap::signal {
@@ -25,7 +26,7 @@ TEST_F(Friends, UnderRequireAGroupGoesToEachDevice) {
   for (const Address& address : {bob.phone(), carol.address}) {
     const Copy copy = alice.send_to(address, say_in_group());
     EXPECT_EQ(copy.text(), texts::withheld);
-    EXPECT_EQ(read_content(copy.bytes()).conversation, group_id());
+    EXPECT_EQ(read_content(copy.bytes()).conversations.at(0), group_id());
   }
   EXPECT_FALSE(alice.send_to(alice.phone(), transcript("", body() + in_group())).leaks());
   EXPECT_FALSE(alice.send_to(carol, new_kind()).leaks());
@@ -85,12 +86,12 @@ TEST(Members, AreBoundedAndOnlyOurOwnSendsPushOneOut) {
     note_member(group, member, Direction::received);
   }
   const auto is_member = [&] {
-    return std::ranges::contains(group.signal.members, member.id, &device::Member::contact);
+    return std::ranges::contains(group.group.members, member.id, &contacts::Member::contact);
   };
   EXPECT_FALSE(is_member());
   note_member(group, member, Direction::sent);
   EXPECT_TRUE(is_member());
-  EXPECT_EQ(group.signal.members.size(), limits::group_members);
+  EXPECT_EQ(group.group.members.size(), limits::group_members);
 }
 
 TEST_F(Friends, RecipientsOfASenderKeyAreCountedOnce) {

@@ -1,8 +1,8 @@
 // Checks that only an unusual order of events, or a full record, brings into play.
-#include "device/strangers.hpp"
+#include "contacts/limits.hpp"
 #include "seal/card.hpp"
+#include "signal/exchange.hpp"
 #include "signal/limits.hpp"
-#include "signal/scope.hpp"
 #include "world.hpp"
 
 namespace pqwrap::signal {
@@ -22,9 +22,11 @@ class Guards : public Strangers {
     alice.take_stock(from, with_additions(receipt(), {.card = card}));
   }
   // As another version of the layer might.
-  void tell_bob(Stance stance, const Bytes& content) {
+  void tell_bob(StatedPolicy policy, const Bytes& content) {
     const auto plaintext = encode_payload(
-        {.statement = {.stance = stance, .stamp = first_stamp_at(now() + std::chrono::days(1))},
+        {.header = {.policy = policy,
+                    .stamp =
+                        next_stamp(0, contacts::timestamp_of(now() + std::chrono::days(1)), false)},
          .original = {.content = content}});
     const Bytes frame =
         must(alice.device.wrap("bob", plaintext, context_for(alice.address, bob.address)));
@@ -162,16 +164,17 @@ TEST_F(Guards, AKeyCameInsideOnlyInAFrameAndUnderRequire) {
   EXPECT_EQ(alice.send_to(bob, data(attachment(2))).code(), "policy_refused");
 }
 
-TEST_F(Guards, DemandsAreBounded) {
-  must(device::Core::of(alice.device)->write([&](Transaction& transaction) -> Result<> {
-    Scope scope = TRY(Scope::with(transaction, bob.address, false, Record::always));
-    TRY(scope.enter(read_content(receipt()), Record::always));
-    auto& demands = scope.conversation().signal.demands;
-    demands.resize(limits::demands - 1);
-    for (const std::uint8_t key : Bytes{1, 2}) scope.hear({key}, {.stance = Stance::require}, true);
-    EXPECT_EQ(demands.size(), limits::demands);
-    return {};
-  }));
+TEST(Demands, AreBoundedInAllAndForOneAccount) {
+  contacts::ConversationPolicy policy;
+  for (std::uint32_t device = 0; device <= limits::demands_per_account; ++device) {
+    EXPECT_EQ(policy.add_demand({.account = "one", .device = device}),
+              device < limits::demands_per_account);
+  }
+  policy.demands.resize(limits::demands - 1);
+  EXPECT_TRUE(policy.add_demand({.account = "two", .membership = contacts::Membership::outsider}));
+  EXPECT_TRUE(policy.add_demand({.account = "three"}));
+  EXPECT_FALSE(policy.add_demand({.account = "four"}));
+  EXPECT_EQ(policy.demands.size(), limits::demands);
 }
 
 TEST_F(Guards, ADelayedDemandDoesNotLetAnOlderFrameLiftIt) {
@@ -214,9 +217,9 @@ TEST_F(Guards, AcceptMovesNoKeyButAHandAddedOneIntoAConversation) {
   EXPECT_EQ(outcome(alice.device.accept(carol.fingerprint(), "someone")), "identity_in_use");
 
   alice.meet(bob);
-  must(device::Core::of(alice.device)->write([&](Transaction& transaction) {
-    return device::save_stranger(transaction,
-                                 device::Peer::of(device::Core::of(bob.device)->self().identity));
+  must(device::Core::of(alice.device)->write([&](device::Transaction& transaction) {
+    return transaction.directory.save_stranger(
+        contacts::Peer::of(device::Core::of(bob.device)->self().identity));
   }));
   EXPECT_EQ(outcome(alice.device.accept(bob.fingerprint(), carol_id)), "identity_in_use");
 }
@@ -268,13 +271,13 @@ TEST_F(Guards, ASenderKeyMessageSaysNothingOfOurCard) {
   EXPECT_FALSE(alice.send_to(bob, say()).card);
 }
 
-TEST_F(Guards, AStanceCountsOnlyIfBothEndsCanTellTheConversation) {
+TEST_F(Guards, AStatedPolicyCountsOnlyIfBothEndsCanTellTheConversation) {
   alice.meet(bob);
-  tell_bob(Stance::silent, say());
+  tell_bob(StatedPolicy::unstated, say());
   EXPECT_FALSE(bob.contact("alice").peer_requires);
   alice.require("bob");
   alice.tell(bob, say());
-  tell_bob(Stance::automatic, new_kind());
+  tell_bob(StatedPolicy::automatic, new_kind());
   EXPECT_TRUE(bob.contact("alice").peer_requires);
 }
 

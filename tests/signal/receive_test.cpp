@@ -1,6 +1,6 @@
-#include "device/directory.hpp"
+#include "contacts/limits.hpp"
+#include "signal/exchange.hpp"
 #include "signal/limits.hpp"
-#include "signal/scope.hpp"
 #include "world.hpp"
 
 namespace pqwrap::signal {
@@ -174,9 +174,9 @@ TEST_F(Strangers, TextIsNotShownUnlessItsRequireCanBeKept) {
 }
 
 TEST_F(Strangers, TurningAStrangerAwayTakesNoCounting) {
-  must(device::Core::of(bob.device)->write([](Transaction& transaction) {
-    return transaction.put(device::Table::address_count, device::only_record,
-                           std::uint64_t{limits::conversations});
+  must(device::Core::of(bob.device)->write([](device::Transaction& transaction) {
+    return transaction.records.put(store::Table::address_count, store::only_record,
+                                   std::uint64_t{limits::conversations});
   }));
   alice.tell(bob, say());
   EXPECT_EQ(outcome(bob.device.contact(alice_id)), "unknown_contact");
@@ -189,9 +189,9 @@ TEST_F(Friends, ContentFarOverTheServersLimitIsNotRead) {
 }
 
 TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
-  must(device::Core::of(bob.device)->write([](Transaction& transaction) -> Result<> {
+  must(device::Core::of(bob.device)->write([](device::Transaction& transaction) -> Result<> {
     for (std::uint32_t number = 0; number < limits::conversations; ++number) {
-      TRY(record_at(transaction, std::to_string(number), false, Record::if_room));
+      TRY(transaction.directory.at_address(std::to_string(number), Recording::if_room));
     }
     return {};
   }));

@@ -1,9 +1,9 @@
-#include "signal/rewrite.hpp"
+#include "signal/content/rewrite.hpp"
 
 #include <gtest/gtest.h>
 
 #include "samples.hpp"
-#include "signal/framing.hpp"
+#include "signal/content/framing.hpp"
 #include "signal/limits.hpp"
 #include "support/expect.hpp"
 
@@ -114,7 +114,7 @@ TEST(Padding, IsSignals) {
 TEST(Padding, ComesBackAsItWas) {
   for (const Bytes& input :
        {Bytes(), Bytes{0, 0}, Bytes{1, 2}, Bytes{1, 0x80, 0, 0}, Bytes{0x80}}) {
-    const auto plaintext = encode_payload({.statement = {}, .original = unpad(input)});
+    const auto plaintext = encode_payload({.header = {}, .original = unpad(input)});
     EXPECT_EQ(pad(must(decode_payload(plaintext)).original), input);
   }
 }
@@ -123,11 +123,11 @@ TEST(Framing, HasTheDocumentedBytes) {
   const Bytes one{1};
   EXPECT_EQ(wire::hex(with_additions({}, {.frame = one, .card = one, .handshake = one})),
             "8a870e010192870e01019a870e0101");
-  const Payload payload{.statement = {.stance = Stance::require, .stamp = 2},
+  const Payload payload{.header = {.policy = StatedPolicy::require, .stamp = 2},
                         .original = {.content = one, .padding = 3}};
   EXPECT_EQ(wire::hex(encode_payload(payload)), "0100000000000000020301");
-  EXPECT_EQ(must(decode_payload(Bytes(10, 0))).statement.stance, Stance::silent);
-  EXPECT_EQ(must(decode_payload(Bytes(10, 2))).statement.stance, Stance::automatic);
+  EXPECT_EQ(must(decode_payload(Bytes(10, 0))).header.policy, StatedPolicy::unstated);
+  EXPECT_EQ(must(decode_payload(Bytes(10, 2))).header.policy, StatedPolicy::automatic);
 }
 
 TEST(Framing, SplitsOffOnlyItsOwnFields) {

@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "signal/protobuf.hpp"
-#include "signal/rewrite.hpp"
+#include "signal/content/protobuf.hpp"
+#include "signal/content/rewrite.hpp"
 #include "wire/writer.hpp"
 
 namespace pqwrap::signal {

@@ -157,9 +157,8 @@ TEST_F(Friends, ASenderThatCannotTellTheConversationLiftsNothing) {
 
   // As a receiver would read it that knows the new kind, and so its conversation.
   const Bytes known = say();
-  const auto plaintext =
-      encode_payload({.statement = must(decode_payload(opened.plaintext)).statement,
-                      .original = {.content = known}});
+  const auto plaintext = encode_payload(
+      {.header = must(decode_payload(opened.plaintext)).header, .original = {.content = known}});
   const Bytes frame = must(alice.device.wrap("bob", plaintext, context));
   EXPECT_EQ(bob.take_stock(alice.address, with_additions(say(), {.frame = frame})).outcome,
             Outcome::wrapped);
@@ -184,7 +183,7 @@ TEST_F(Friends, AForgedDemandCannotBeDatedOutOfReach) {
 
 TEST_F(Friends, AnotherAccountCannotSpeakOfOurConversations) {
   // The layer would not say this of a sync message to another account, so it is put in by hand.
-  const auto plaintext = encode_payload({.statement = {.stance = Stance::require, .stamp = 1},
+  const auto plaintext = encode_payload({.header = {.policy = StatedPolicy::require, .stamp = 1},
                                          .original = {.content = transcript(carol_id, body())}});
   const Bytes frame =
       must(alice.device.wrap("bob", plaintext, context_for(alice.address, bob.address)));

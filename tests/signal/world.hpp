@@ -5,7 +5,7 @@
 
 #include "device/core.hpp"
 #include "samples.hpp"
-#include "signal/framing.hpp"
+#include "signal/content/framing.hpp"
 #include "signal/layer.hpp"
 #include "support/expect.hpp"
 

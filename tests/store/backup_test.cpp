@@ -8,7 +8,7 @@
 namespace pqwrap::testing {
 namespace {
 
-using device::Table;
+using store::Table;
 
 constexpr std::string_view secret = "correct horse";
 
@@ -16,7 +16,7 @@ constexpr std::string_view secret = "correct horse";
 Device as_if_restored(const Device& original, device::Environment environment = {}) {
   const auto transaction = must(device::Core::of(original)->store().begin(store::Access::read));
   std::vector<store::Record> records;
-  for (std::uint8_t number = 0; number < device::first_live_table; ++number) {
+  for (std::uint8_t number = 0; number < store::first_live_table; ++number) {
     std::ranges::move(must(transaction->list(Table{number})), std::back_inserter(records));
   }
   return must(device::Core::start(store::create_in_memory(records), std::move(environment)));
@@ -103,7 +103,7 @@ TEST_F(Backup, IsAsDocumented) {
   must(reader.finish(plaintext));
   // The schema, the identity's table, an empty key, then 68 bytes: the KEM, the seed and the name.
   EXPECT_EQ(plaintext.size(), 72);
-  EXPECT_EQ(wire::hex(std::span(plaintext).first(5)), "0101004401");
+  EXPECT_EQ(wire::hex(std::span(plaintext).first(5)), "0201004401");
   EXPECT_TRUE(text_of(plaintext).ends_with("\2Al"));
 }
 
@@ -125,7 +125,7 @@ TEST(BackupRecords, HaveOneEncodingAndNoSessions) {
     bytes.insert(bytes.begin(), schema);
     return outcome(device::unpack_records(bytes));
   };
-  EXPECT_EQ(unpack({1, 0, 0}, 2), "unsupported_version");
+  EXPECT_EQ(unpack({1, 0, 0}, store::schema_version + 1), "unsupported_version");
   EXPECT_EQ(unpack({1, 0, 0, 1, 1, 'a', 1, 'b', 63, 0, 0}), "ok");
   EXPECT_EQ(unpack({64, 0, 0}), "malformed");
   EXPECT_EQ(unpack({2, 0, 0, 1, 0, 0}), "malformed");

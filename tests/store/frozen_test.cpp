@@ -3,7 +3,7 @@
 // with its name.
 #include <fstream>
 
-#include "signal/framing.hpp"
+#include "signal/content/framing.hpp"
 #include "signal/layer.hpp"
 #include "store/fixture.hpp"
 #include "support/devices.hpp"
@@ -165,7 +165,8 @@ TEST_F(Frozen, DISABLED_Make) {
     talk(alice, bob, 35);
     make_signal_state(alice, bob);
 
-    const auto clocks = std::make_shared<Clocks>(at_the_time().clock());
+    const auto clocks =
+        std::make_shared<Clocks>(std::chrono::floor<std::chrono::seconds>(at_the_time().clock()));
     Party carol("carol", clocks);
     Party dave("dave", clocks, Kem::ml_kem_1024);
     for (Party* stranger : {&carol, &dave}) must((*stranger)->add_contact("bob", must(bob.card())));

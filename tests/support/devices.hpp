@@ -31,7 +31,7 @@ inline Bytes flipped(Bytes bytes, std::size_t index, std::uint8_t mask = 1) {
 
 struct Clocks {
   Time now = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
-  device::RunningTime running{};
+  messaging::RunningTime running{};
 };
 
 class Party {
@@ -75,7 +75,7 @@ class Party {
     return records;
   }
   // As after a restore from a backup.
-  void lose_sessions() { restart(snapshot(device::first_live_table)); }
+  void lose_sessions() { restart(snapshot(store::first_live_table)); }
 
   // The whole stored state, in a form that compares.
   [[nodiscard]] std::map<std::string, std::string> state() const {

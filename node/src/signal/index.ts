@@ -1,18 +1,41 @@
 // Puts the layer between a Signal client and libsignal.
 import { optionsOf, refuse } from '../arguments.ts';
-import { type Address, Layer } from './layer.ts';
-import { checkInterface, type Libsignal, PARAMETERS, type ProtocolAddress } from './libsignal.ts';
-import { native } from './native.ts';
+import { Layer } from './layer.ts';
+import {
+  checkInterface,
+  type Libsignal,
+  PARAMETERS,
+  type ProtocolAddress,
+  type SessionStore,
+} from './libsignal.ts';
+import { type Address, texts as layerTexts } from './native.ts';
 import type { InterposeOptions, Texts } from './types.ts';
 
-export type { ContentKind, InterposeOptions, Mode, Outcome, SignalEvent, Texts } from './types.ts';
+export type {
+  ContentKind,
+  HostFacts,
+  InterposeOptions,
+  Mode,
+  Outcome,
+  SignalEvent,
+  Texts,
+} from './types.ts';
 
-export const texts: Readonly<Texts> = Object.freeze(native.signalTexts());
+export const texts: Readonly<Texts> = Object.freeze(layerTexts);
 
 const layers = new WeakMap<object, Layer>();
 
 function addressOf(address: ProtocolAddress): Address {
   return [address.name(), address.deviceId()];
+}
+
+/** Zero if there is no session, which libsignal will then report in its own way. */
+async function registrationOf(remote: ProtocolAddress, sessions: SessionStore): Promise<number> {
+  try {
+    return (await sessions.getSession(remote))?.remoteRegistrationId() ?? 0;
+  } catch {
+    return 0;
+  }
 }
 
 function replacements(stock: Libsignal, layer: Layer): Libsignal {
@@ -25,16 +48,18 @@ function replacements(stock: Libsignal, layer: Layer): Libsignal {
         addressOf(remote),
       );
   return {
-    signalEncrypt: async (message, remote, local, ...stores) =>
-      layer.send(message, addressOf(local), addressOf(remote), (content) =>
-        stock.signalEncrypt(content, remote, local, ...stores),
-      ),
+    async signalEncrypt(message, remote, local, sessions, ...rest) {
+      const registration = await registrationOf(remote, sessions);
+      return layer.send(message, addressOf(local), addressOf(remote), registration, (content) =>
+        stock.signalEncrypt(content, remote, local, sessions, ...rest),
+      );
+    },
     signalDecrypt: decrypting(stock.signalDecrypt),
     signalDecryptPreKey: decrypting(stock.signalDecryptPreKey),
 
     groupEncrypt: async (sender, distributionId, store, message) =>
-      layer.sendBySenderKey(message, addressOf(sender), () =>
-        stock.groupEncrypt(sender, distributionId, store, message),
+      layer.sendBySenderKey(message, addressOf(sender), (content) =>
+        stock.groupEncrypt(sender, distributionId, store, content),
       ),
     groupDecrypt: async (sender, ...rest) =>
       layer.receiveBySenderKey(await stock.groupDecrypt(sender, ...rest), addressOf(sender)),
@@ -49,10 +74,11 @@ function replacements(stock: Libsignal, layer: Layer): Libsignal {
     },
 
     // These two run the ratchet inside libsignal, where the replacements above do not reach.
-    async sealedSenderEncryptMessage(message, remote, certificate, ...stores) {
+    async sealedSenderEncryptMessage(message, remote, certificate, sessions, ...rest) {
       const local: Address = [certificate.senderUuid(), certificate.senderDeviceId()];
-      return layer.send(message, local, addressOf(remote), (content) =>
-        stock.sealedSenderEncryptMessage(content, remote, certificate, ...stores),
+      const registration = await registrationOf(remote, sessions);
+      return layer.send(message, local, addressOf(remote), registration, (content) =>
+        stock.sealedSenderEncryptMessage(content, remote, certificate, sessions, ...rest),
       );
     },
     async sealedSenderDecryptMessage(...values) {
@@ -67,12 +93,19 @@ function replacements(stock: Libsignal, layer: Layer): Libsignal {
 
 function checkOptions(options: InterposeOptions | undefined): InterposeOptions {
   if (options === undefined) refuse('interpose needs a device');
-  const [, mode, onEvent, hold] = optionsOf(options, ['device', 'mode', 'onEvent', 'hold']);
+  const [, mode, onEvent, hold, host] = optionsOf(options, [
+    'device',
+    'mode',
+    'onEvent',
+    'hold',
+    'host',
+  ]);
   if (mode !== undefined && mode !== 'session' && mode !== 'seal') {
     refuse('the mode must be "session" or "seal"');
   }
   if (onEvent !== undefined && typeof onEvent !== 'function') refuse('onEvent must be a function');
   if (hold !== undefined && typeof hold !== 'boolean') refuse('hold must be true or false');
+  if (host !== undefined && (typeof host !== 'object' || !host)) refuse('host must be an object');
   return options;
 }
 
@@ -80,7 +113,8 @@ function checkOptions(options: InterposeOptions | undefined): InterposeOptions {
  * libsignal's exports, with every function that encrypts or decrypts Content replaced. The original
  * is not changed. Throws `unsupported_version` for an interface that the layer does not know.
  *
- * A send that the policy forbids rejects with a PqwrapError. Decrypting rejects only if libsignal or
+ * A send that the policy forbids rejects with a PqwrapError that has `httpError: { code: 508 }`, at
+ * which Signal Desktop shows the failure instead of retrying. Decrypting rejects only if libsignal or
  * the device's store fails: content that cannot be opened or shown becomes a notice, or nothing.
  */
 export function interpose<Exports extends object>(

@@ -3,13 +3,12 @@ import { performance } from 'node:perf_hooks';
 
 import { type Device, handleOf } from '../device.ts';
 import type { Handle } from '../native.ts';
-import { type Bytes, KINDS, native, OUTCOMES, type Report } from './native.ts';
+import { type Facts, factsOf } from './host.ts';
+import { type Address, type Bytes, heldKeys, native, type Report } from './native.ts';
 import type { InterposeOptions, SignalEvent } from './types.ts';
 
-export type Address = readonly [account: string, device: number];
-
-// A device holds no more keys than this, so older holds need not be remembered.
-const HELD_KEYS = 2048;
+/** Signal Desktop gives up at once on this status. It retries any other failure for a day. */
+const FINAL_FAILURE = { code: 508 };
 
 interface Copy {
   direction: SignalEvent['direction'];
@@ -26,15 +25,15 @@ interface Handled {
 }
 
 function eventOf(copy: Copy, report: Report, milliseconds: number): SignalEvent {
-  const [outcome, kind, output = copy.input, trust, card, problem] = report;
+  const { outcome, kind, content: output = copy.input, trust, card, problem } = report;
   const [inner, outer] = copy.direction === 'send' ? [copy.input, output] : [output, copy.input];
   return {
     direction: copy.direction,
     path: copy.path,
     address: copy.peer[0],
     deviceId: copy.peer[1],
-    outcome: OUTCOMES[outcome],
-    kind: KINDS[kind],
+    outcome,
+    kind,
     trust,
     card,
     bytes: inner.length,
@@ -48,13 +47,15 @@ export class Layer {
   readonly #device: Device;
   #holds: bigint[] = [];
   readonly #handle: Handle<'device'>;
+  readonly #facts: Facts | undefined;
   readonly #seal: boolean;
   readonly #hold: boolean;
   readonly #onEvent: InterposeOptions['onEvent'];
 
-  constructor(device: Device, { mode, hold = true, onEvent }: InterposeOptions) {
+  constructor(device: Device, { host, mode, hold = true, onEvent }: InterposeOptions) {
     this.#handle = handleOf(device);
     this.#device = device;
+    this.#facts = host && factsOf(host);
     this.#seal = mode === 'seal';
     this.#hold = hold;
     this.#onEvent = onEvent;
@@ -64,10 +65,19 @@ export class Layer {
     input: Bytes,
     local: Address,
     peer: Address,
+    registration: number,
     encrypt: (content: Bytes) => Promise<T>,
   ): Promise<T> {
     const sent = this.#outgoing({ direction: 'send', path: 'pairwise', peer, input }, () =>
-      native.signalSend(this.#handle, input, ...local, ...peer, this.#seal),
+      native.signalSend(
+        this.#handle,
+        input,
+        this.#facts,
+        ...local,
+        ...peer,
+        this.#seal,
+        registration,
+      ),
     );
     let ciphertext: T;
     try {
@@ -75,7 +85,14 @@ export class Layer {
     } catch (error) {
       // The host acts on libsignal's error, so no failure of ours may take its place.
       ignoringErrors(() => {
-        native.signalRetract(this.#handle, input, ...local, ...peer, sent.report[0]);
+        native.signalRetract(
+          this.#handle,
+          input,
+          undefined,
+          ...local,
+          ...peer,
+          sent.report.outcome,
+        );
       });
       throw error;
     }
@@ -83,11 +100,15 @@ export class Layer {
     return ciphertext;
   }
 
-  async sendBySenderKey<T>(input: Bytes, local: Address, encrypt: () => Promise<T>): Promise<T> {
+  async sendBySenderKey<T>(
+    input: Bytes,
+    local: Address,
+    encrypt: (content: Bytes) => Promise<T>,
+  ): Promise<T> {
     const sent = this.#outgoing({ direction: 'send', path: 'sender-key', peer: local, input }, () =>
-      native.signalSendBySenderKey(this.#handle, input),
+      native.signalSendBySenderKey(this.#handle, input, this.#facts),
     );
-    const ciphertext = await encrypt();
+    const ciphertext = await encrypt(sent.output);
     sent.tell();
     return ciphertext;
   }
@@ -98,13 +119,21 @@ export class Layer {
 
   receive(input: Bytes, local: Address, peer: Address): Bytes {
     return this.#incoming({ direction: 'receive', path: 'pairwise', peer, input }, () =>
-      native.signalReceive(this.#handle, input, ...local, ...peer, this.#seal, this.#hold),
+      native.signalReceive(
+        this.#handle,
+        input,
+        this.#facts,
+        ...local,
+        ...peer,
+        this.#seal,
+        this.#hold,
+      ),
     );
   }
 
   receiveBySenderKey(input: Bytes, peer: Address): Bytes {
     return this.#incoming({ direction: 'receive', path: 'sender-key', peer, input }, () =>
-      native.signalReceiveBySenderKey(this.#handle, input, ...peer),
+      native.signalReceiveBySenderKey(this.#handle, input, this.#facts, ...peer),
     );
   }
 
@@ -115,17 +144,18 @@ export class Layer {
 
   #outgoing(copy: Copy, call: () => Report): Handled {
     const handled = this.#run(copy, call);
-    const problem = handled.report[5];
+    const { problem } = handled.report;
     if (problem === undefined) return handled;
     handled.tell();
-    throw problem;
+    throw Object.assign(problem, { httpError: { ...FINAL_FAILURE } });
   }
 
   #incoming(copy: Copy, call: () => Report): Bytes {
     const { report, output, tell } = this.#run(copy, call);
-    const hold = report[6];
-    if (hold !== undefined && this.#holds.push(hold) > 2 * HELD_KEYS) {
-      this.#holds = this.#holds.slice(-HELD_KEYS);
+    const { hold } = report;
+    // A device holds only so many keys, so older holds need not be remembered.
+    if (hold !== undefined && this.#holds.push(hold) > 2 * heldKeys) {
+      this.#holds = this.#holds.slice(-heldKeys);
     }
     tell();
     return output;
@@ -140,7 +170,7 @@ export class Layer {
     const tell = (): void => {
       if (event) ignoringErrors(() => onEvent(event));
     };
-    return { report, output: report[2] ?? copy.input, tell };
+    return { report, output: report.content ?? copy.input, tell };
   }
 }
 

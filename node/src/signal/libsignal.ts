@@ -7,6 +7,10 @@ export interface ProtocolAddress {
   deviceId(): number;
 }
 
+export interface SessionStore {
+  getSession(remote: ProtocolAddress): Promise<{ remoteRegistrationId(): number } | null>;
+}
+
 export interface SenderCertificate {
   senderUuid(): string;
   senderDeviceId(): number;
@@ -34,7 +38,8 @@ export interface Libsignal {
     message: Bytes,
     remote: ProtocolAddress,
     local: ProtocolAddress,
-    ...stores: unknown[]
+    sessions: SessionStore,
+    ...rest: unknown[]
   ) => Promise<unknown>;
   signalDecrypt: Decrypt;
   signalDecryptPreKey: Decrypt;
@@ -49,7 +54,8 @@ export interface Libsignal {
     message: Bytes,
     remote: ProtocolAddress,
     certificate: SenderCertificate,
-    ...stores: unknown[]
+    sessions: SessionStore,
+    ...rest: unknown[]
   ) => Promise<unknown>;
   sealedSenderDecryptMessage: (
     message: unknown,

@@ -2,42 +2,40 @@
 import type { PqwrapError } from '../error.ts';
 import { addon, type Handle } from '../native.ts';
 import type { Trust } from '../types.ts';
-import type { Texts } from './types.ts';
+import type { Facts } from './host.ts';
+import type { ContentKind, Outcome, Texts } from './types.ts';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
-// In the order of the enumerators in C++.
-export const OUTCOMES = [
-  'wrapped',
-  'stock',
-  'withheld',
-  'marked',
-  'refused',
-  'unreadable',
-] as const;
-export const KINDS = ['control', 'action', 'unknown', 'authored'] as const;
-
-export type Report = [
-  outcome: 0 | 1 | 2 | 3 | 4 | 5,
-  kind: 0 | 1 | 2 | 3,
+/** The addon makes each Report with this, for the reason in node/addon/makers.hpp. */
+const makeReport = (
+  outcome: Outcome,
+  kind: ContentKind,
   /** Undefined if the input goes on as it is. */
   content: Bytes | undefined,
   trust: Trust | undefined,
   card: boolean,
   problem: PqwrapError | undefined,
   hold: bigint | undefined,
-];
+) => ({ outcome, kind, content, trust, card, problem, hold });
 
-type Call<Result> = (device: Handle<'device'>, bytes: Bytes, ...values: unknown[]) => Result;
+export type Report = ReturnType<typeof makeReport>;
+
+export type Address = readonly [account: string, device: number];
+
+/** What each call on one copy starts with. */
+type Start = [device: Handle<'device'>, content: Bytes, host: Facts | undefined];
+type Pairwise = [...Start, ...local: Address, ...remote: Address];
 
 interface SignalAddon {
-  signalSend: Call<Report>;
-  signalReceive: Call<Report>;
-  signalRetract: Call<void>;
-  signalSendBySenderKey: Call<Report>;
-  signalReceiveBySenderKey: Call<Report>;
-  signalNoteRecipients: Call<void>;
-  signalTexts: () => Texts;
+  signalStart(report: typeof makeReport): { texts: Texts; heldKeys: number };
+  signalSend(...values: [...Pairwise, seal: boolean, registration: number]): Report;
+  signalReceive(...values: [...Pairwise, seal: boolean, hold: boolean]): Report;
+  signalRetract(...values: [...Pairwise, outcome: Outcome]): void;
+  signalSendBySenderKey(...values: Start): Report;
+  signalReceiveBySenderKey(...values: [...Start, ...sender: Address]): Report;
+  signalNoteRecipients(device: Handle<'device'>, groupId: Bytes, accounts: string[]): void;
 }
 
 export const native = addon as unknown as SignalAddon;
+export const { texts, heldKeys } = native.signalStart(makeReport);

@@ -5,8 +5,31 @@ import type { Trust } from '../types.ts';
 /** `session` authenticates and is forward secret. `seal` is neither, and keeps no keys per peer. */
 export type Mode = 'session' | 'seal';
 
+/**
+ * What a Signal client knows and libsignal's calls do not show. Each function may be left out, and
+ * may throw or give undefined for "not known". It must answer at once, and must not call pqwrap.
+ * Secrecy and Integrity hold without any of them.
+ */
+export interface HostFacts {
+  /** Our own account and phone-number identity. */
+  self?(): { account: string; phoneIdentity?: string | undefined } | undefined;
+  /** The conversation with an account or a phone-number identity (`PNI:…`). */
+  person?(serviceId: string):
+    | {
+        account?: string | undefined;
+        phoneIdentity?: string | undefined;
+        name?: string | undefined;
+        /** False for a message request, or someone who is blocked. */
+        accepted?: boolean | undefined;
+      }
+    | undefined;
+  /** A group, by its id in base64. `members` has the accounts of all its full members. */
+  group?(groupId: string): { members: readonly string[]; title?: string | undefined } | undefined;
+}
+
 export interface InterposeOptions {
   device: Device;
+  host?: HostFacts | undefined;
   /** `session` unless given. Both ends should use the same. */
   mode?: Mode | undefined;
   /** Called once for each copy. What it throws is ignored. */

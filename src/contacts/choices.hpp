@@ -1,0 +1,26 @@
+// What the user decides about contacts: which keys are theirs, and under which policy.
+#pragma once
+
+#include "contacts/directory.hpp"
+#include "pqwrap/device.hpp"
+
+namespace pqwrap::contacts {
+
+// Each of these does the work of the Device function with the same name.
+
+// `identity_changed` has listed the key among the strangers, which the caller should keep.
+[[nodiscard]] Result<Identity> add_contact(Directory& directory, std::string_view name,
+                                           const sealing::Card& card, const PinOptions& options);
+[[nodiscard]] Result<Identity> accept(Directory& directory, std::string_view fingerprint,
+                                      std::string_view name, const PinOptions& options);
+[[nodiscard]] Result<> verify(Directory& directory, std::string_view name,
+                              std::string_view fingerprint);
+[[nodiscard]] Result<> remove(Directory& directory, std::string_view name,
+                              std::optional<std::string_view> fingerprint);
+
+[[nodiscard]] Result<> set_policy(Directory& directory, std::string_view name, Policy policy);
+[[nodiscard]] Result<> set_default_policy(Directory& directory, Policy policy);
+[[nodiscard]] Result<> override_demands(Directory& directory, std::string_view name,
+                                        std::string_view demander, bool overridden);
+
+}  // namespace pqwrap::contacts

@@ -1,0 +1,107 @@
+#include "contacts/contact.hpp"
+
+#include "contacts/limits.hpp"
+
+namespace pqwrap::contacts {
+
+void SignalDevice::take(const Fingerprint& new_key) {
+  *this = {
+      .number = number, .key = new_key, .registration = registration, .last_stamp = last_stamp};
+}
+
+const ContactKey* ContactRecord::find_key(const Fingerprint& key) const {
+  const auto found = std::ranges::find(keys, key, &ContactKey::fingerprint);
+  return found == keys.end() ? nullptr : &*found;
+}
+
+ContactKey& ContactRecord::key(const Fingerprint& key) {
+  return keys.at(static_cast<std::size_t>(std::ranges::find(keys, key, &ContactKey::fingerprint) -
+                                          keys.begin()));
+}
+
+KeyTrust ContactRecord::trust_of(const Fingerprint& key) const {
+  const ContactKey* found = find_key(key);
+  return found == nullptr ? KeyTrust::unknown : found->trust;
+}
+
+bool ContactRecord::has_approved_key() const {
+  return std::ranges::any_of(keys, is_approved, &ContactKey::trust);
+}
+
+bool ContactRecord::is_proved(const Fingerprint& key, std::uint32_t device) const {
+  const ContactKey* found = find_key(key);
+  return found != nullptr && found->proved_at == device;
+}
+
+PeerId ContactRecord::peer_id_at(std::uint32_t device, const Fingerprint& key) const {
+  return is_proved(key, device) && find_key(key)->held ? key : claim_id(address, device, key);
+}
+
+std::vector<PeerId> ContactRecord::claims() const {
+  std::vector<PeerId> ids;
+  for (const SignalDevice& device : devices) {
+    for (const std::optional<Fingerprint>& shown : {device.key, device.waiting}) {
+      if (!shown) continue;
+      if (const PeerId peer = peer_id_at(device.number, *shown); peer != shown) ids.push_back(peer);
+    }
+  }
+  return ids;
+}
+
+SignalDevice& ContactRecord::device(std::uint32_t number) {
+  const auto found = std::ranges::find(devices, number, &SignalDevice::number);
+  return found != devices.end() ? *found : devices.emplace_back(SignalDevice{.number = number});
+}
+
+void ContactRecord::apply(const Fingerprint& key, TrustEvent event) {
+  const KeyTrust trust = after(trust_of(key), event);
+  if (trust == KeyTrust::unknown) {
+    const Fingerprint gone = key;  // The argument may be one of the things that are erased.
+    std::erase_if(keys, [&](const ContactKey& known) { return known.fingerprint == gone; });
+    for (SignalDevice& device : devices) {
+      if (device.key == gone) device.key.reset();
+      if (device.waiting == gone) device.waiting.reset();
+    }
+    return;
+  }
+  ContactKey& changed =
+      find_key(key) != nullptr ? this->key(key) : keys.emplace_back(ContactKey{.fingerprint = key});
+  changed.trust = trust;
+  if (trust != KeyTrust::announced) changed.announced.reset();
+  ever_verified = ever_verified || trust == KeyTrust::verified;
+  acquainted = acquainted || is_approved(trust);
+}
+
+Trust trust_in_signal(const ContactRecord& contact, const Fingerprint& key) {
+  const KeyTrust trust = contact.trust_of(key);
+  if (trust == KeyTrust::verified) return Trust::verified;
+  const bool outranked = contact.ever_verified || contact.inherits_verification;
+  return is_approved(trust) || (is_provisional(trust) && !outranked) ? Trust::pinned
+                                                                     : Trust::changed;
+}
+
+Trust trust_outside_signal(const ContactRecord& contact, const Fingerprint& key) {
+  const bool outranked = !is_approved(contact.trust_of(key)) && contact.has_approved_key();
+  return outranked ? Trust::changed : trust_in_signal(contact, key);
+}
+
+void note_member(ContactRecord& group, ContactRecord& member, Direction direction) {
+  if (!group.is_recorded() || !member.is_recorded()) return;
+  const bool is_sent = direction == Direction::sent;
+  if (!std::ranges::contains(member.groups, group.id) &&
+      (is_sent || member.groups.size() < limits::groups_per_account)) {
+    member.groups.push_back(group.id);
+  }
+  std::vector<Member>& members = group.group.members;
+  const Member now{.contact = member.id, .seen = group.group.latest_sent};
+  if (const auto known = std::ranges::find(members, member.id, &Member::contact);
+      known != members.end()) {
+    *known = now;
+  } else if (members.size() < limits::group_members) {
+    members.push_back(now);
+  } else if (is_sent) {
+    *std::ranges::min_element(members, {}, &Member::seen) = now;
+  }
+}
+
+}  // namespace pqwrap::contacts

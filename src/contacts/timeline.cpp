@@ -1,0 +1,86 @@
+#include "contacts/timeline.hpp"
+
+#include "contacts/limits.hpp"
+#include "crypto/hash.hpp"
+
+namespace pqwrap::contacts {
+
+Timeline::ConversationTag Timeline::tag_of(std::string_view conversation) {
+  return crypto::prefix<std::tuple_size_v<ConversationTag>>(
+      crypto::sha256({bytes_of(conversation)}));
+}
+
+bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation) {
+  // Only a plain message can be changed from within its conversation, so only that needs one.
+  const Run added{.first = first,
+                  .last = last,
+                  .shown = shown,
+                  .conversation = shown == Shown::plain ? tag_of(conversation) : ConversationTag{}};
+  const auto is_alike = [&](const Run& run) {
+    return run.shown == shown && run.conversation == added.conversation;
+  };
+  const auto has_it = [&](const Run& run) {
+    return is_alike(run) && run.covers(first) && run.covers(last);
+  };
+  if (std::ranges::any_of(runs_, has_it)) return false;
+
+  // A run grows only over times at which nothing else is known.
+  const auto is_between = [&](const Run& run) {
+    return !is_alike(run) && run.last >= runs_.back().last && run.first <= last;
+  };
+  if (!runs_.empty() && is_alike(runs_.back()) && runs_.back().first <= first &&
+      std::ranges::none_of(runs_, is_between)) {
+    runs_.back().last = std::max(runs_.back().last, last);
+    return true;
+  }
+  runs_.push_back(added);
+  if (runs_.size() <= limits::timeline_runs) return true;
+  runs_[1] = {.first = std::min(runs_[0].first, runs_[1].first),
+              .last = std::max(runs_[0].last, runs_[1].last),
+              .shown = std::max({runs_[0].shown, runs_[1].shown, Shown::marked})};
+  runs_.erase(runs_.begin());
+  return true;
+}
+
+bool Timeline::has_room_for_others() const { return changed_.size() < limits::time_spans / 2; }
+
+bool Timeline::is_protected(Timestamp message) const {
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return run.covers(message) && run.shown == Shown::protected_message;
+  });
+}
+
+bool Timeline::guards_any() const {
+  return std::ranges::any_of(runs_, [](const Run& run) { return run.shown >= Shown::marked; });
+}
+
+bool Timeline::has_seen(Timestamp message, bool counting_stories) const {
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return run.covers(message) && (counting_stories || run.shown != Shown::story);
+  });
+}
+
+bool Timeline::is_only_in(Timestamp message, std::string_view conversation) const {
+  const ConversationTag tag = tag_of(conversation);
+  return std::ranges::all_of(runs_, [&](const Run& run) {
+    return !run.covers(message) || run.shown == Shown::story ||
+           (run.shown == Shown::plain && run.conversation == tag);
+  });
+}
+
+const ContactRecord& Timelines::ourselves() {
+  static const ContactRecord own{.is_own = true};
+  return own;
+}
+
+Result<Timeline> Timelines::of(const ContactRecord& author) const {
+  return records_.find_or_default<Timeline>(store::Table::timelines,
+                                            author.is_own ? ContactId{} : author.id);
+}
+
+Result<> Timelines::save(const ContactRecord& author, const Timeline& timeline) const {
+  if (!author.is_own && !author.is_recorded()) return {};
+  return records_.put(store::Table::timelines, author.is_own ? ContactId{} : author.id, timeline);
+}
+
+}  // namespace pqwrap::contacts

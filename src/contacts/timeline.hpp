@@ -1,0 +1,84 @@
+// What one author's messages were, by their timestamps.
+//
+// Signal's clients find the target of an edit or a deletion by author and timestamp alone, whatever
+// conversation the change itself names, and keep a change that comes early until its target does.
+// So whether an unprotected change may pass depends on its target, which this remembers. It is
+// bounded, and whatever it has to blur errs towards refusing.
+#pragma once
+
+#include "contacts/contact.hpp"
+#include "store/records.hpp"
+
+namespace pqwrap::contacts {
+
+// How a message was shown, in rising order of care. The numbers are a stored format.
+enum class Shown : std::uint8_t {
+  story = 0,   // Unprotected, and we know its time only roughly.
+  plain = 1,   // Unprotected, as stock Signal would show it.
+  marked = 2,  // Under a mark or as a notice, which an edit would wipe out.
+  protected_message = 3,
+};
+
+[[nodiscard]] constexpr bool is_known(Shown shown) { return shown <= Shown::protected_message; }
+
+class Timeline {
+ public:
+  // Notes messages from `first` to `last`, in the conversation with that address. False if
+  // that was known already.
+  bool note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation);
+  // Notes that an unprotected change to this message has passed, and may be waiting for it.
+  void note_changed(Timestamp target) { changed_.add(target, target); }
+
+  // Whether an unprotected change would be applied to this message as soon as it is shown.
+  [[nodiscard]] bool was_changed(Timestamp message) const { return changed_.contains(message); }
+  // Whether others than the author have room left to note changes. They must not be able to make
+  // the record blur.
+  [[nodiscard]] bool has_room_for_others() const;
+  [[nodiscard]] bool is_protected(Timestamp message) const;
+  // Whether it has a message that is marked or protected.
+  [[nodiscard]] bool guards_any() const;
+  [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
+  // Whether all that bears this timestamp, if anything, was shown plainly in that conversation.
+  [[nodiscard]] bool is_only_in(Timestamp message, std::string_view conversation) const;
+
+  static auto fields(auto& self) { return std::tie(self.runs_, self.changed_); }
+
+ private:
+  using ConversationTag = std::array<std::uint8_t, 8>;
+
+  // Messages in a row that were shown alike, in one conversation.
+  struct Run {
+    Timestamp first = 0;
+    Timestamp last = 0;
+    Shown shown = Shown::plain;
+    ConversationTag conversation{};
+
+    [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
+    static auto fields(auto& self) {
+      return std::tie(self.first, self.last, self.shown, self.conversation);
+    }
+  };
+
+  [[nodiscard]] static ConversationTag tag_of(std::string_view conversation);
+
+  std::vector<Run> runs_;  // In the order of their arrival.
+  TimeSpans changed_;
+};
+
+// The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs
+// no record, since we may write before Signal has shown our account.
+class Timelines {
+ public:
+  explicit Timelines(store::Records records) : records_(records) {}
+
+  // For the `author` of what this device sends.
+  [[nodiscard]] static const ContactRecord& ourselves();
+
+  [[nodiscard]] Result<Timeline> of(const ContactRecord& author) const;
+  [[nodiscard]] Result<> save(const ContactRecord& author, const Timeline& timeline) const;
+
+ private:
+  store::Records records_;
+};
+
+}  // namespace pqwrap::contacts

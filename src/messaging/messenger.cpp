@@ -1,0 +1,64 @@
+// Sending, and the upkeep of sessions. unwrap.cpp has receiving.
+#include "messaging/messenger.hpp"
+
+#include "seal/sealed.hpp"
+
+namespace pqwrap::messaging {
+
+Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing::Binding& binding) {
+  if (peer.fingerprint == self().fingerprint) {
+    return fail(Errc::invalid_argument, "a device has no session with itself", "seal instead");
+  }
+  const Time now = directory_->now();
+  const session::OwnPrekey our_prekey = TRY(prekeys_.current());
+  const session::Parties parties{
+      .self = self(), .peer = peer.identity, .random = local_->environment().random};
+  const session::Draft draft{.content = content,
+                             .binding = binding,
+                             .our_prekey = our_prekey,
+                             .rekey_interval = TRY(directory_->settings())->rekey_interval};
+  const sealing::Prekey* prekey = peer.prekey && peer.prekey->usable(now) ? &*peer.prekey : nullptr;
+
+  StoredLink stored = TRY(sessions_->load(peer.id()));
+  const auto name_device = [&](Error error) {
+    if (error.code == Errc::card_expired) {
+      error.message += " with the device " + wire::hex(peer.fingerprint).substr(0, 32);
+    }
+    return error;
+  };
+  session::Sent sent =
+      TRY(std::move(stored.link).send(parties, draft, prekey, now).transform_error(name_device));
+  stored.link = std::move(sent.link);
+  stored.last_message = now;
+  TRY(sessions_->save(stored));
+  return std::move(sent.message);
+}
+
+Result<Bytes> Messenger::seal(const Peer& peer, ByteView content, const sealing::Binding& binding) {
+  return sealing::seal_message(*TRY(local_->addressee(peer)), content, binding);
+}
+
+Result<bool> Messenger::has_sessions(const Peer& peer) const {
+  return TRY(sessions_->load(peer.id())).link.has_sessions();
+}
+
+Result<> Messenger::repair(const Peer& peer) {
+  StoredLink stored = TRY(sessions_->load(peer.id()));
+  stored.link.repair();
+  return sessions_->save(stored);
+}
+
+Result<> Messenger::reset(const contacts::ContactRecord& contact) {
+  std::vector<PeerId> peers = contact.claims();
+  for (const contacts::ContactKey& key : contact.keys) {
+    if (key.held) peers.push_back(key.fingerprint);
+  }
+  for (const PeerId& peer : peers) {
+    StoredLink stored = TRY(sessions_->load(peer));
+    stored.link.end_all();
+    TRY(sessions_->save(stored));
+  }
+  return {};
+}
+
+}  // namespace pqwrap::messaging

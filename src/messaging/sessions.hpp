@@ -1,0 +1,61 @@
+// The stored sessions with each peer.
+#pragma once
+
+#include "contacts/directory.hpp"
+#include "session/link.hpp"
+
+namespace pqwrap::messaging {
+
+using contacts::Peer;
+using contacts::PeerId;
+
+// A session::Link as it is stored. Most messages write this record and no other.
+class StoredLink {
+ public:
+  session::Link link;
+  std::optional<Time> last_message;
+
+  static auto fields(auto& self) {
+    return std::tie(self.link, self.last_message, self.recent_digests_, self.full_blocks_);
+  }
+
+ private:
+  friend class Sessions;
+  using MessageDigest = std::array<std::uint8_t, 16>;
+  using Block = std::vector<MessageDigest>;
+
+  // Digests of opened messages gather here, and move out a block at a time into a ring of records.
+  Block recent_digests_;
+  std::uint64_t full_blocks_ = 0;
+
+  PeerId peer_{};
+  std::vector<session::SessionId> indexed_;
+};
+
+// The links within one transaction, and the index that finds them by a session's id.
+class Sessions final : public contacts::SessionKeeper {
+ public:
+  explicit Sessions(store::Records records) : records_(records) {}
+
+  // An empty one if there is none yet.
+  [[nodiscard]] Result<StoredLink> load(const PeerId& peer) const;
+  [[nodiscard]] Result<> save(StoredLink& stored);
+  // The peer that we have, or lately had, this session with.
+  [[nodiscard]] Result<std::optional<PeerId>> peer_of(const session::SessionId& session) const;
+
+  [[nodiscard]] Result<bool> has_opened(const StoredLink& stored, ByteView message) const;
+  [[nodiscard]] Result<> note_opened(StoredLink& stored, ByteView message);
+
+  [[nodiscard]] Result<> forget(const PeerId& peer) override;
+  [[nodiscard]] Result<> merge(const PeerId& from, const PeerId& into) override;
+
+ private:
+  // The oldest first.
+  [[nodiscard]] Result<StoredLink::Block> digests_of(const StoredLink& stored) const;
+  [[nodiscard]] Result<> add_digest(StoredLink& stored, const StoredLink::MessageDigest& digest);
+  [[nodiscard]] Result<> index(StoredLink& stored, std::vector<session::SessionId> ids);
+
+  store::Records records_;
+};
+
+}  // namespace pqwrap::messaging

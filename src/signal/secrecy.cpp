@@ -1,0 +1,135 @@
+#include "signal/secrecy.hpp"
+
+#include "contacts/address.hpp"
+#include "contacts/limits.hpp"
+#include "signal/content/rewrite.hpp"
+#include "signal/limits.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::signal {
+namespace {
+
+using contacts::EntrySource;
+using contacts::HomeSettings;
+using contacts::Timestamp;
+
+// One story has one upload for readers on both sides, so its key is kept apart from messages'.
+constexpr std::string_view message_key = "attachment";
+constexpr std::string_view story_key = "story attachment";
+
+// Content that has no timestamp is known by its outline, at an address or, if that is empty, at
+// any.
+Ledger::Id undated_id(const Bytes& outline, std::string_view address) {
+  Bytes thing = outline;
+  wire::Writer(thing).bytes(bytes_of(address));
+  return Ledger::id_of("undated", thing);
+}
+
+std::vector<std::string> addresses_of(const Exchange& exchange) {
+  if (exchange.has_one_conversation()) return {exchange.conversation().address};
+  if (exchange.audience() == Audience::several) return exchange.content().conversations;
+  return {""};
+}
+
+Result<bool> was_required(const Exchange& exchange, Timestamp message) {
+  return contacts::was_required(exchange.conversation().policy,
+                                *TRY(exchange.directory().settings()), message);
+}
+
+bool is_dated(const Exchange& exchange) {
+  return exchange.content().timestamp != 0 && exchange.has_one_conversation();
+}
+
+Result<> add_required_time(const Exchange& exchange) {
+  Directory& directory = exchange.directory();
+  contacts::ConversationPolicy& policy = exchange.conversation().policy;
+  if (!policy.chosen) {
+    policy.times.past.add(TRY(directory.settings())->default_times.until(directory.instant()));
+  }
+  policy.times.add(exchange.content().timestamp, directory.instant());
+  return {};
+}
+
+}  // namespace
+
+Result<bool> must_stay_inside(const Exchange& exchange, const Ledger& ledger) {
+  const Content& content = exchange.content();
+  if (TRY(exchange.is_required())) return true;
+  for (const Change& change : content.changes) {
+    if (exchange.has_one_conversation() && TRY(was_required(exchange, change.target))) return true;
+  }
+  if (!is_private(content.kind)) return false;
+  if (is_dated(exchange)) return was_required(exchange, content.timestamp);
+
+  const Bytes outline = outline_of(content);
+  for (const std::string& address : addresses_of(exchange)) {
+    if (TRY(ledger.has(undated_id(outline, address), Side::inside))) return true;
+  }
+  return false;
+}
+
+Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
+  const Content& content = exchange.content();
+  if (is_dated(exchange)) {
+    if (contacts::is_phone_identity(exchange.conversation().address)) {
+      TRY(exchange.directory().edit_settings())
+          ->required_by_number.add(content.timestamp, content.timestamp);
+    }
+    return add_required_time(exchange);
+  }
+  // Each of a story's readers has had a copy of their own, which was noted if it had to be.
+  const Bytes outline = outline_of(content);
+  if (exchange.has_one_conversation()) {
+    TRY(ledger.note(undated_id(outline, exchange.conversation().address), Side::inside,
+                    EntrySource::ourselves));
+  }
+  return ledger.note(undated_id(outline, ""), Side::inside, EntrySource::ourselves);
+}
+
+// A time that is still to come would bind what the user writes then, so it takes a friend's word.
+Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
+  contacts::Instant latest = exchange.directory().instant();
+  if (is_protected && exchange.account().acquainted) latest += limits::clock_skew;
+  if (!is_dated(exchange) || exchange.content().timestamp > contacts::timestamp_of(latest) ||
+      exchange.membership() == contacts::Membership::outsider) {
+    return {};
+  }
+  return add_required_time(exchange);
+}
+
+Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange) {
+  for (const Timestamp quoted : quoted_messages(exchange.content())) {
+    if (TRY(was_required(exchange, quoted))) return with_bare_quote(exchange.content());
+  }
+  return std::nullopt;
+}
+
+Result<> check_attachments(const Ledger& ledger, const Content& content, Side side) {
+  const Side other = side == Side::inside ? Side::outside : Side::inside;
+  for (const ByteView key : content.attachment_keys) {
+    const bool crosses = TRY(ledger.has(Ledger::id_of(message_key, key), other)) ||
+                         (!content.story && TRY(ledger.has(Ledger::id_of(story_key, key), other)));
+    if (!crosses) continue;
+    return fail(Errc::policy_refused,
+                side == Side::inside
+                    ? "an attachment's key has already travelled without pqwrap"
+                    : "an attachment's key has travelled under require, and must stay there",
+                "change the file a little, so that Signal uploads it anew");
+  }
+  return {};
+}
+
+Result<> note_attachments(Ledger& ledger, const Content& content, Side side, EntrySource source) {
+  std::span<const ByteView> keys = content.attachment_keys;
+  const bool incoming = source != EntrySource::ourselves;
+  if (incoming) keys = keys.first(std::min(keys.size(), limits::incoming_attachments));
+  for (const ByteView key : keys) {
+    const Ledger::Id id = Ledger::id_of(content.story ? story_key : message_key, key);
+    // Nobody can make a secret of a key that is already out.
+    if (incoming && side == Side::inside && TRY(ledger.has(id, Side::outside))) continue;
+    TRY(ledger.note(id, side, source));
+  }
+  return {};
+}
+
+}  // namespace pqwrap::signal
