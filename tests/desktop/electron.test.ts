@@ -44,6 +44,15 @@ test('a held key goes when Desktop has committed its message, and at no other ti
   }
 });
 
+test("the installed layer asks Desktop's window what it knows, and works on if that throws", () => {
+  const { checkout, person } = installed();
+  const desktop = `globalThis.reduxStore = { getState() { console.log('asked'); throw new Error(); } }`;
+  const receiver = [join(import.meta.dirname, 'receiver.ts'), mainOf(checkout)];
+  const preload = ['--import', `data:text/javascript,${desktop}`];
+  const { stdout, stderr } = person.spawn(process.execPath, ...preload, ...receiver);
+  assert.match(stdout, /^(asked\n)+held\n$/, stderr);
+});
+
 test('a layer that cannot start says why, and then Desktop quits without waiting', () => {
   const { checkout, person } = installed();
   fs.renameSync(person.home, `${person.home}.away`);

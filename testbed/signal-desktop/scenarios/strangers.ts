@@ -7,12 +7,14 @@ import { withCard } from '../driver/impostor.ts';
 import type { Impostor } from '../driver/impostor.ts';
 import type { Cast, Scenario } from './cast.ts';
 import {
+  contactAt,
   deliver,
   groupContext,
   ordinaryText,
   reachesPhone,
   sentTo,
   sessionsOf,
+  setPolicy,
   storyReachesPhones,
 } from './steps.ts';
 
@@ -62,6 +64,27 @@ const inviteLink: Scenario = {
   },
 };
 
+const override: Scenario = {
+  name: 'override',
+  claim: 'a member who demands require is named, and an override outlasts their next demand',
+  async run(cast) {
+    const { alice, bob } = await cast.pair();
+    const { id } = await cast.stage.addGroup('Allotments', [alice.account, bob.account]);
+    await alice.shown(await bob.send(id, ordinaryText()));
+    setPolicy(bob, id, 'require');
+    await alice.shown(await bob.send(id, cast.secret()));
+
+    const [group, demander] = [contactAt(alice, id).name, contactAt(alice, bob.aci).name];
+    const demands = alice.home((home) => home.demands(group));
+    assert.partialDeepStrictEqual(demands, [{ contact: demander, overridden: false }]);
+    alice.home((home) => home.overrideDemands(group, demander));
+    await alice.shown(await bob.send(id, cast.secret()));
+    const body = ordinaryText();
+    await alice.send(id, body);
+    await reachesPhone(bob.account, body);
+  },
+};
+
 const cardProbe: Scenario = {
   name: 'card-probe',
   claim: "a stranger who shows a third person's card learns nothing of our session with them",
@@ -94,4 +117,4 @@ const cardProbe: Scenario = {
   },
 };
 
-export const strangers = [receipts, inviteLink, cardProbe];
+export const strangers = [receipts, inviteLink, override, cardProbe];

@@ -62,11 +62,11 @@ const groupUpdate: Scenario = {
   },
 };
 
-/** A few messages may be lost before the sender's layer learns that `reader` has none. */
-const MESSAGES_UNTIL_STOCK = 3;
+/** The sender's layer learns that a device has none from its receipt for a message that is lost. */
+const MESSAGES_UNTIL_NOTICED = 1;
 
 async function getsStockAgain(cast: Cast, sender: Desktop, reader: Desktop): Promise<void> {
-  for (let count = 0; count < MESSAGES_UNTIL_STOCK; count++) {
+  for (let count = 0; count < MESSAGES_UNTIL_NOTICED; count++) {
     await reader.shown(await sender.send(reader.aci, ordinaryText()));
     await cast.stage.settle();
   }
@@ -82,14 +82,18 @@ async function acquaintance(cast: Cast, name: string, mode?: 'seal'): Promise<[D
   return [alice, other];
 }
 
+async function removeLayer(user: Desktop): Promise<void> {
+  await user.quit();
+  await user.uninstall();
+  await user.start();
+}
+
 const uninstalled: Scenario = {
   name: 'uninstalled',
   claim: 'under auto, a Desktop from which the layer is removed gets stock copies again',
   async run(cast) {
     const [alice, grace] = await acquaintance(cast, 'Grace');
-    await grace.quit();
-    await grace.uninstall();
-    await grace.start();
+    await removeLayer(grace);
     await getsStockAgain(cast, alice, grace);
   },
 };
@@ -103,6 +107,24 @@ const replaced: Scenario = {
     const tablet = await cast.stage.addDesktop(heidi.account, false);
     assert.equal(tablet.device.deviceId, heidi.device.deviceId);
     await getsStockAgain(cast, alice, tablet);
+  },
+};
+
+const cannotRead: Scenario = {
+  name: 'cannot-read',
+  claim: 'under require, the sender learns that a Desktop has lost its layer',
+  async run(cast) {
+    const [alice, lena] = await acquaintance(cast, 'Lena');
+    setPolicy(alice, lena.aci, 'require');
+    await removeLayer(lena);
+    const outcomes = [];
+    for (let count = 0; count <= MESSAGES_UNTIL_NOTICED; count++) {
+      outcomes.push(await alice.outcome(await alice.write(lena.aci, cast.secret())));
+      await cast.stage.settle();
+    }
+    assert.equal(outcomes.at(-1), 'failed');
+    const { name } = contactAt(alice, lena.aci);
+    assert.equal(alice.home((home) => home.silentDevices(name)).length, 1);
   },
 };
 
@@ -223,6 +245,7 @@ export const surprises = [
   groupUpdate,
   uninstalled,
   replaced,
+  cannotRead,
   story,
   numberTranscript,
   invitation,

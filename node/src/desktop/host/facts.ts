@@ -1,6 +1,7 @@
 // Tells the layer what Desktop knows of accounts, people and groups. Every name of Desktop's that
 // this takes is in this file. They are internals: where one is gone, the answer is "not known".
 // Nothing here changes Desktop's state or waits for its database.
+import type { HostFacts } from '../../signal/index.ts';
 
 /** Desktop's model of a conversation, with a person or a group. */
 interface Conversation {
@@ -77,11 +78,11 @@ function group(desktop: Desktop, groupId: string) {
 }
 
 /** The facts of the Desktop whose preload has `window` as its global object. None of them throws. */
-export function desktopFacts(window: object) {
+export function desktopFacts(window: object): Required<HostFacts> {
   const desktop = window as Desktop;
   return {
     self: () => unlessItThrows(() => self(desktop)),
-    person: (serviceId: string) => unlessItThrows(() => person(desktop, serviceId)),
-    group: (groupId: string) => unlessItThrows(() => group(desktop, groupId)),
+    person: (serviceId) => unlessItThrows(() => person(desktop, serviceId)),
+    group: (groupId) => unlessItThrows(() => group(desktop, groupId)),
   };
 }

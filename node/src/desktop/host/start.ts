@@ -8,6 +8,7 @@ import { withPassphrase } from '../passphrase.ts';
 import { requireSettings } from '../settings.ts';
 import { watchCommits } from './commits.ts';
 import { findIpc } from './electron.ts';
+import { desktopFacts } from './facts.ts';
 import { announce } from './halt.ts';
 import { timingsLog } from './timings.ts';
 
@@ -66,7 +67,8 @@ export function unlock(stock: Libsignal, settingsFile: string): Libsignal {
   const { home, mode, timings } = settings;
   const device = withPassphrase(settings, (passphrase) => Device.load({ home, passphrase }));
   const onEvent = timings === undefined ? undefined : timingsLog(timings, mode);
-  const layer: Libsignal = interpose(stock, { device, mode, onEvent });
+  const host = desktopFacts(globalThis);
+  const layer: Libsignal = interpose(stock, { device, host, mode, onEvent });
   const decrypted = keepDeletingKeys(device, layer);
   const decrypting = Object.keys(layer).filter(
     (name) => name.includes('Decrypt') && layer[name] !== stock[name],
