@@ -26,9 +26,9 @@ Ledger::Id undated_id(const Bytes& outline, std::string_view address) {
 }
 
 std::vector<std::string> addresses_of(const Exchange& exchange) {
-  if (exchange.has_one_conversation()) return {exchange.conversation().address};
   if (exchange.audience() == Audience::several) return exchange.content().conversations;
-  return {""};
+  const bool is_known = exchange.has_one_conversation() || !exchange.account().is_own;
+  return {is_known ? exchange.conversation().address : ""};
 }
 
 Result<bool> was_required(const Exchange& exchange, Timestamp message) {
@@ -79,7 +79,7 @@ Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
   }
   // Each of a story's readers has had a copy of their own, which was noted if it had to be.
   const Bytes outline = outline_of(content);
-  if (exchange.has_one_conversation()) {
+  if (exchange.audience() != Audience::several) {
     TRY(ledger.note(undated_id(outline, exchange.conversation().address), Side::inside,
                     EntrySource::ourselves));
   }

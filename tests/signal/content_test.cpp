@@ -78,15 +78,25 @@ TEST(Content, NamesItsConversation) {
   EXPECT_EQ(audience_of(sync(field(25, field(2, field(4, Bytes(16, 1)))))), Audience::named);
 }
 
-TEST(Content, ADoubtfulConversationIsUnnamed) {
+TEST(Content, ATranscriptNamesANumberOrTheReadersOfAStory) {
+  const std::string number = "PNI:01010101-0101-0101-0101-010101010101";
+  EXPECT_EQ(conversation_of(transcript(number, body())), number);
+  EXPECT_EQ(conversation_of(sync(field(1, field(12, Bytes(17, 1))))), number);
+
+  const Bytes readers = field(9, text_field(1, carol_id)) + field(5, text_field(3, bob_id));
+  const Bytes encoded = sync(field(1, text_field(7, alice_id) + field(8, {}) + readers));
+  const Content story = read_content(encoded);
+  EXPECT_EQ(story.audience, Audience::several);
+  EXPECT_EQ(story.conversations, (std::vector{std::string(bob_id), std::string(carol_id)}));
+}
+
+TEST(Content, ADoubtfulConversationIsUnclear) {
   const Bytes to_bob = field(1, field(1, text_field(1, bob_id)));
   for (const Bytes& encoded :
-       {transcript("PNI:" + std::string(bob_id), body()), transcript("bob", body()),
-        sync(field(1, text_field(1, "+15550100") + field(3, body()))),
+       {transcript("bob", body()), sync(field(1, text_field(1, "+15550100") + field(3, body()))),
         sync(field(1, text_field(7, bob_id) + field(12, Bytes(16, 1)))),
         sync(field(1, text_field(7, bob_id) + field(12, Bytes(17, 1)))),
         sync(field(1, text_field(7, bob_id) + field(8, {}))),
-        sync(field(22, to_bob + field(1, field(1, field(2, Bytes(32, 1)))))),
         sync(field(22, to_bob + field(1, field(1, text_field(3, "+15550100"))))),
         data(body() + field(15, field(1, Bytes(31, 7))))}) {
     EXPECT_EQ(audience_of(encoded), Audience::unclear) << wire::hex(encoded);

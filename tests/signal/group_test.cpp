@@ -62,7 +62,7 @@ TEST_F(Friends, OneMembersRequireBindsTheGroupUntilEachHasLiftedIt) {
   alice.tell(bob, to_group(2000));
   EXPECT_EQ(bob.broadcast(say_in_group()).code(), "policy_refused");
   must(bob.device.remove("carol"));
-  EXPECT_EQ(bob.broadcast(say_in_group()).code(), "ok");
+  EXPECT_EQ(bob.broadcast(to_group(3000)).code(), "ok");
 }
 
 TEST_F(Friends, MembersAreThoseOfOurLatestMessageAndWhoWroteSince) {
@@ -79,7 +79,7 @@ TEST_F(Friends, MembersAreThoseOfOurLatestMessageAndWhoWroteSince) {
 }
 
 TEST(Members, AreBoundedAndOnlyOurOwnSendsPushOneOut) {
-  ContactRecord group;
+  ContactRecord group{.name = "a group"};
   ContactRecord member{.name = "someone"};
   for (std::uint32_t number = 0; number <= limits::group_members; ++number) {
     std::ranges::copy(wire::big_endian(number), member.id.begin());

@@ -36,17 +36,19 @@ class Guards : public Strangers {
   static Bytes pointer_with(ByteView key) { return field(2, field(3, copy_of(key))); }
 };
 
-TEST_F(Guards, AHandAddedKeyIsNotTriedOutUnderAnotherName) {
+TEST_F(Guards, AHandAddedKeyIsNotListedUnderAnotherName) {
   must(alice.device.add_contact("Robert", must(bob.device.card())));
   show_alice(carol.address, renamed_card(bob));
-  EXPECT_EQ(alice.send_to(carol, say()).outcome, Outcome::stock);
+  EXPECT_EQ(alice.contact(carol_id).devices.size(), 0U);
+  EXPECT_EQ(alice.contact("robert").devices.at(0).identity.fingerprint, bob.fingerprint());
 }
 
 TEST_F(Guards, AnApprovedKeyStaysAtItsAddressEvenIfUnproven) {
   show_alice(bob.address, card_from(bob));
   alice.accept(bob);
   show_alice(carol.address, card_from(bob));
-  EXPECT_EQ(alice.send_to(carol, say()).outcome, Outcome::stock);
+  EXPECT_EQ(alice.contact(carol_id).devices.size(), 0U);
+  EXPECT_EQ(alice.trust_in(bob), Trust::pinned);
 }
 
 TEST_F(Guards, AKeyThatWasApprovedMeanwhileIsNotDisplaced) {
@@ -92,7 +94,7 @@ TEST_F(Guards, AnotherContactDoesNotSpeakForAWaitingKey) {
   carol.address = bob.address;
   carol.require("alice");
   EXPECT_EQ(carol.tell(alice, receipt()).trust, Trust::unknown);
-  EXPECT_FALSE(alice.contact("bob").peer_requires);
+  EXPECT_EQ(must(alice.device.demands("bob")).at(0).device, std::nullopt);
 }
 
 TEST_F(Guards, AGroupTranscriptOnASenderKeyIsMarked) {
@@ -120,7 +122,7 @@ TEST_F(Guards, AResendIsKnownOnlyInItsOwnConversation) {
   alice.require("bob");
   alice.require("carol");
   alice.send_to(bob, say());
-  alice.send_to(carol, say("other"));
+  alice.send_to(carol, say("other", 2000));
   alice.relax("carol");
   EXPECT_EQ(alice.send_to(carol.phone(), say()).outcome, Outcome::stock);
 }
@@ -206,9 +208,11 @@ TEST_F(Guards, AJoinKeepsWithinTheLimitOnDevices) {
   bob.meet(alice);
   EXPECT_EQ(alice.contact("robert").address, "");
 
-  alice.require(bob_id);
-  show_alice({.account = std::string(bob_id), .device = 4}, card_from(bob));
-  EXPECT_EQ(outcome(alice.device.accept(bob.fingerprint(), bob_id)), "too_large");
+  Client other("Other", carol_id);
+  other.tell(alice, receipt());
+  alice.require(carol_id);
+  show_alice({.account = std::string(carol_id), .device = 4}, card_from(bob));
+  EXPECT_EQ(outcome(alice.device.accept(bob.fingerprint(), carol_id)), "too_large");
 }
 
 TEST_F(Guards, AcceptMovesNoKeyButAHandAddedOneIntoAConversation) {
@@ -248,13 +252,17 @@ TEST_F(Guards, AFirstMessageProvesNoKey) {
   EXPECT_EQ(alice.contact("robert").address, "");
 }
 
-TEST_F(Guards, AKeyThatWaitsAtOneAddressIsUsedAtNone) {
+TEST_F(Guards, AProvedKeyGetsNoTextAtAnotherAddressUntilItIsProvedThere) {
   alice.meet(bob);
-  Client laptop("Laptop", bob_id, 3);
-  laptop.tell(alice, receipt());
   alice.require("bob");
-  show_alice({.account = std::string(bob_id), .device = 4}, card_from(laptop));
-  EXPECT_EQ(alice.send_to(laptop, say()).outcome, Outcome::withheld);
+  const Address copycat{.account = std::string(bob_id), .device = 4};
+  show_alice(copycat, card_from(bob));
+  EXPECT_EQ(alice.send_to(copycat, say()).outcome, Outcome::withheld);
+  EXPECT_EQ(alice.tell(bob, say()).text(), secret);
+
+  bob.address = copycat;
+  bob.tell(alice, receipt());
+  EXPECT_EQ(alice.tell(bob, say()).text(), secret);
 }
 
 TEST_F(Guards, ACardWaitsIfItsOwnMessageIsTheFirstInARequiredGroup) {
@@ -291,8 +299,8 @@ TEST_F(Guards, AHandAddedCardThatHasExpiredStillJoins) {
   must(alice.device.add_contact("Robert", must(bob.device.card())));
   now() += std::chrono::days(100);
   bob.tell(alice, receipt());
-  EXPECT_GT(alice.contact("robert").devices.at(0).prekey_expires, now());
   alice.meet(bob);
+  EXPECT_GT(alice.contact("robert").devices.at(0).prekey_expires, now());
   EXPECT_EQ(alice.contact("robert").address, bob_id);
 }
 

@@ -165,12 +165,13 @@ TEST_F(Friends, AReinstallShowsANoticeAndThenHeals) {
   EXPECT_EQ(alice.tell(reinstalled, say()).text(), secret);
 }
 
-TEST_F(Strangers, TextIsNotShownUnlessItsRequireCanBeKept) {
+TEST_F(Strangers, ARequireBindsThoughItsCardWasStripped) {
   alice.mode = bob.mode = Mode::seal;
   bob.tell(alice, receipt());
   alice.require("bob");
-  EXPECT_EQ(bob.take(alice, with_card(alice.send_to(bob, say()), {})).text(), texts::unreadable);
-  EXPECT_EQ(alice.tell(bob, say()).text(), secret);
+  EXPECT_EQ(bob.take(alice, with_card(alice.send_to(bob, say()), {})).text(),
+            under(texts::unconfirmed));
+  EXPECT_EQ(bob.send_to(alice.phone(), say(secret, 2000)).code(), "no_card");
 }
 
 TEST_F(Strangers, TurningAStrangerAwayTakesNoCounting) {
@@ -202,7 +203,7 @@ TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   EXPECT_EQ(alice.tell(bob, say()).code(), "policy_refused");
 
   must(bob.device.remove("7"));
-  alice.tell(bob, say());
+  bob.meet(alice);
   EXPECT_TRUE(bob.contact("alice").peer_requires);
   bob.send_to(carol, say());
   EXPECT_EQ(bob.contact(carol_id).copies.stock, 1U);

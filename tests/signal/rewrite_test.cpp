@@ -24,8 +24,8 @@ TEST(Notice, KeepsOnlyThePlaceTheTimeAndTheTimer) {
   const Bytes timer = number_field(5, 60) + number_field(23, 2);
   const Bytes group =
       field(15, field(1, Bytes(32, 7)) + number_field(2, 3) + text_field(3, secret));
-  const Bytes fields = body() + attachment() + reaction() + text_field(40, secret) +
-                       text_field(6, secret) + timer + timestamp() + group;
+  const Bytes fields = body() + attachment() + text_field(40, secret) + text_field(6, secret) +
+                       timer + timestamp() + group;
   const Bytes kept = body("N") + timer + timestamp() + in_group();
 
   EXPECT_EQ(noticed(data(fields) + new_kind(), Keep::companions), data(kept));

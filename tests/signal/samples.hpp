@@ -49,7 +49,9 @@ inline Bytes deletion() { return field(17, number_field(1, 999)); }
 
 // Whole Content.
 inline Bytes data(const Bytes& fields) { return field(1, fields); }
-inline Bytes say(std::string_view text = secret) { return data(body(text) + timestamp()); }
+inline Bytes say(std::string_view text = secret, std::uint64_t time = 1000) {
+  return data(body(text) + timestamp(time));
+}
 inline Bytes say_in_group(std::string_view text = secret) {
   return data(body(text) + timestamp() + in_group());
 }

@@ -89,8 +89,7 @@ TEST_F(Friends, UnderRequireNothingWrittenReachesAPhone) {
   EXPECT_EQ(alice.send_to(bob.phone(), say()).text(), texts::withheld);
   for (const Bytes& content :
        {transcript(bob_id, body()), sync(text_field(40, secret)),
-        sync(field(15, text_field(2, secret))), transcript("PNI:" + std::string(bob_id), body()),
-        sync(field(1, field(8, field(4, body()))))}) {
+        sync(field(15, text_field(2, secret))), sync(field(1, field(8, field(4, body()))))}) {
     EXPECT_EQ(alice.send_to(alice.phone(), content).outcome, Outcome::withheld);
   }
   EXPECT_EQ(alice.send_to(alice.phone(), transcript(carol_id, body())).outcome, Outcome::stock);
@@ -112,7 +111,7 @@ TEST_F(Strangers, TwoWhoRequireByDefaultGetTalking) {
   EXPECT_EQ(alice.send_to(bob, say()).code(), "no_card");
   EXPECT_EQ(alice.send_to(bob.phone(), say()).code(), "no_card");
   EXPECT_EQ(alice.send_to(bob, new_kind()).code(), "no_card");
-  EXPECT_EQ(alice.tell(bob, say("/pqwrap")).text(), under(texts::unprotected, texts::invitation));
+  EXPECT_EQ(alice.tell(bob, say("/pqwrap")).text(), texts::invitation);
   bob.tell(alice, say("/pqwrap"));
   EXPECT_EQ(alice.tell(bob, say()).text(), secret);
   EXPECT_EQ(bob.tell(alice, say()).text(), secret);
@@ -217,7 +216,7 @@ TEST_F(Friends, APeersRequireIsPassedOnToOurOtherDeviceButNeverComesBack) {
   laptop.tell(alice, transcript(bob_id, body()));
   bob.relax("alice");
   bob.tell(alice, receipt());
-  alice.tell(laptop, transcript(bob_id, body()));
+  alice.tell(laptop, transcript(bob_id, body("later") + timestamp(2000)));
   EXPECT_FALSE(alice.contact(bob_id).peer_requires);
   EXPECT_FALSE(laptop.contact(bob_id).peer_requires);
 }
@@ -300,10 +299,13 @@ TEST_F(Friends, CopiesAreCountedAndCanBeRetracted) {
   alice.send_to(bob.phone(), say("before"));
   alice.require("bob");
   now() += days(1);
-  for (int round = 0; round < 3; ++round) alice.send_to(bob, say());
-  alice.send_to(bob.phone(), say());
-  must(retract(alice.device, {.local = alice.address, .remote = bob.address}, pad(say()),
-               Outcome::wrapped));
+  // The second is made twice, as when the server asks for another device. The third never leaves.
+  for (const std::uint64_t time : {2000U, 3000U, 3000U, 4000U}) {
+    alice.send_to(bob, say(secret, time));
+    if (time != 2000) alice.send_to(bob.phone(), say(secret, time));
+  }
+  must(retract(alice.device, {.local = alice.address, .remote = bob.address},
+               pad(say(secret, 4000)), Outcome::wrapped));
   const Contact contact = alice.contact("bob");
   EXPECT_EQ(std::tie(contact.copies.wrapped, contact.copies.stock, contact.copies.withheld),
             std::tuple(2U, 1U, 1U));

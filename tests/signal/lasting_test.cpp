@@ -1,0 +1,83 @@
+// What was under require stays there, and nothing unprotected changes a protected message.
+#include "world.hpp"
+
+namespace pqwrap::signal {
+namespace {
+
+using std::chrono::seconds;
+
+std::uint64_t clock_time() { return contacts::timestamp_of(now()); }
+Bytes delete_at(std::uint64_t target) { return field(17, number_field(1, target)); }
+Bytes edit_at(std::uint64_t target, const Bytes& fields) {
+  return field(11, number_field(1, target) + field(2, fields));
+}
+
+TEST_F(Friends, AQuoteOrAnEditDoesNotLetRequiredTextOut) {
+  bob.require("alice");
+  const std::uint64_t theirs = clock_time();
+  bob.tell(alice, say(secret, theirs));
+  now() += seconds(1);
+  bob.relax("alice");
+  bob.tell(alice, receipt());
+  now() += seconds(1);
+
+  const Bytes quote = field(8, number_field(1, theirs) + text_field(3, secret));
+  const Bytes reply = body("indeed") + timestamp(clock_time()) + quote;
+  for (const Copy& copy : {alice.send_to(bob.phone(), data(reply)),
+                           alice.send_to(alice.phone(), transcript(bob_id, reply))}) {
+    EXPECT_EQ(copy.text(), "indeed");
+    EXPECT_EQ(quoted_messages(read_content(copy.bytes())), std::vector{theirs});
+    EXPECT_FALSE(copy.leaks());
+  }
+  EXPECT_EQ(bob.send_to(alice.phone(), edit_at(theirs, body() + timestamp(clock_time()))).outcome,
+            Outcome::withheld);
+}
+
+TEST_F(Friends, AChangeToAWrappedGroupMessageGoesWrappedToo) {
+  alice.tell(bob, say_in_group());
+  const Bytes removal = data(delete_at(1000) + timestamp(2000) + in_group());
+  EXPECT_EQ(bob.overhear(alice.address, removal).outcome, Outcome::refused);
+  EXPECT_EQ(alice.broadcast(removal).code(), "policy_refused");
+  EXPECT_EQ(alice.tell(bob, removal).outcome, Outcome::wrapped);
+}
+
+TEST_F(Friends, OurPhoneDeletesForUsOnlyWhatWasNotProtected) {
+  bob.tell(alice, say());
+  alice.take_stock(carol.phone(), say());
+  for (const auto& [author, expected] :
+       {std::pair(bob_id, Outcome::refused), std::pair(carol_id, Outcome::stock)}) {
+    const Bytes thread = field(1, text_field(1, author));
+    const Bytes target = field(2, text_field(1, author) + number_field(3, 1000));
+    for (const Bytes& content :
+         {sync(field(22, field(1, thread + target))), sync(field(22, field(2, thread))),
+          sync(field(14, text_field(2, author) + number_field(4, 2)))}) {
+      EXPECT_EQ(alice.take_stock(alice.phone(), content).outcome, expected) << wire::hex(content);
+    }
+  }
+}
+
+TEST_F(Strangers, AnEarlyEditCannotWipeOutAMark) {
+  alice.require(group_id());
+  EXPECT_EQ(alice.take_stock(bob.phone(), edit_at(1000, body() + timestamp(2000))).outcome,
+            Outcome::stock);
+  EXPECT_EQ(alice.overhear(bob.phone(), say_in_group()).outcome, Outcome::refused);
+}
+
+TEST_F(Friends, ContentThatWeCannotReadMovesNoRequiredConversation) {
+  alice.require("PNI:" + std::string(carol_id));
+  const Bytes two_numbers = field(10, field(1, Bytes(16, 1))) + field(10, field(1, Bytes(16, 2)));
+  EXPECT_EQ(alice.take_stock(carol.phone(), say() + two_numbers).outcome, Outcome::refused);
+}
+
+TEST(Stamp, RisesAndSaysWhetherTheContentWasKeptInside) {
+  const std::uint64_t first = next_stamp(0, 5000, true);
+  const std::uint64_t second = next_stamp(first, 4000, false);
+  EXPECT_GT(second, first);
+  EXPECT_TRUE(FrameHeader{.stamp = first}.kept_inside());
+  EXPECT_FALSE(FrameHeader{.stamp = second}.kept_inside());
+  // Release 1.0's second frame in a second.
+  EXPECT_FALSE(FrameHeader{.stamp = (5U << 20U) + 1}.kept_inside());
+}
+
+}  // namespace
+}  // namespace pqwrap::signal
