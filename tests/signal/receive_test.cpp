@@ -203,7 +203,8 @@ TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   EXPECT_EQ(alice.tell(bob, say()).code(), "policy_refused");
 
   must(bob.device.remove("7"));
-  bob.meet(alice);
+  // Bob has kept nothing of her first session, so that takes a repair.
+  for (int round = 0; round < 2; ++round) bob.meet(alice);
   EXPECT_TRUE(bob.contact("alice").peer_requires);
   bob.send_to(carol, say());
   EXPECT_EQ(bob.contact(carol_id).copies.stock, 1U);
