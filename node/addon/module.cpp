@@ -13,6 +13,7 @@ Napi::Object initialize(Napi::Env /*env*/, Napi::Object exports) {
   define_contacts(exports);
   define_messages(exports);
   define_signal(exports);
+  define_window(exports);
   return exports;
 }
 

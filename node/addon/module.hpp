@@ -9,5 +9,6 @@ void define_homes(Napi::Object exports);
 void define_contacts(Napi::Object exports);
 void define_messages(Napi::Object exports);
 void define_signal(Napi::Object exports);
+void define_window(Napi::Object exports);
 
 }  // namespace pqwrap::addon

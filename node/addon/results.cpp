@@ -2,15 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <initializer_list>
 
 #include "handle.hpp"
 #include "makers.hpp"
 
 namespace pqwrap::addon {
-namespace {
-
-using Fields = std::initializer_list<std::pair<const char*, napi_value>>;
 
 Napi::Object record(Napi::Env env, Fields fields) {
   auto object = Napi::Object::New(env);
@@ -19,6 +15,8 @@ Napi::Object record(Napi::Env env, Fields fields) {
 }
 
 Napi::Value boolean(Napi::Env env, bool value) { return Napi::Boolean::New(env, value); }
+
+namespace {
 
 Napi::Value unless_empty(Napi::Env env, std::string_view text) {
   return text.empty() ? env.Null() : to_js(env, text);

@@ -1,10 +1,17 @@
 // From C++ to JavaScript, in the shapes of node/src/types.ts. What is absent becomes null.
 #pragma once
 
+#include <initializer_list>
+
 #include "barrier.hpp"
 #include "pqwrap/pqwrap.hpp"
 
 namespace pqwrap::addon {
+
+using Fields = std::initializer_list<std::pair<const char*, napi_value>>;
+
+[[nodiscard]] Napi::Object record(Napi::Env env, Fields fields);  // A plain object.
+[[nodiscard]] Napi::Value boolean(Napi::Env env, bool value);
 
 [[nodiscard]] Napi::Value to_js(Napi::Env env, std::string_view text);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Bytes& bytes);  // A Uint8Array of its own.

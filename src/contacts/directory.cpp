@@ -156,6 +156,7 @@ Result<> Directory::erase(ContactRecord& contact) {
     TRY(records_.erase(Table::addresses, bytes_of(contact.address)));
     TRY(records_.erase(Table::address_count, only_record));
     TRY(records_.erase(Table::timelines, id));
+    TRY(TRY(sign_log(contact.address)).erase());
   }
   TRY(records_.erase(Table::names, bytes_of(TRY(wire::fold_name(contact.name)))));
   contacts_.erase(id);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "contacts/contact.hpp"
+#include "contacts/sign_log.hpp"
 #include "store/records.hpp"
 
 namespace pqwrap::contacts {
@@ -56,6 +57,11 @@ class Directory {
   [[nodiscard]] Result<> set_name(ContactRecord& contact, std::string_view name);
   // Forgets the contact, with its keys and their sessions.
   [[nodiscard]] Result<> erase(ContactRecord& contact);
+
+  // How the messages of the conversation at an address have travelled. It goes with its contact.
+  [[nodiscard]] Result<SignLog> sign_log(std::string_view address) const {
+    return SignLog::load(records_, address);
+  }
 
   // Keys. A held one is listed under exactly one contact.
   [[nodiscard]] Result<std::optional<Peer>> find_held(const Fingerprint& fingerprint) const;

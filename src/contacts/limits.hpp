@@ -37,4 +37,11 @@ inline constexpr std::chrono::days ledger_life{46};
 // pushed out.
 inline constexpr std::size_t ledger_page_incoming = 32;
 
+// The window's signs are kept for each conversation's latest 4,096 messages, in about 75 KiB. One
+// page is rewritten with every message, so a page is small.
+inline constexpr std::size_t sign_page_entries = 32;
+inline constexpr std::size_t sign_pages = 128;
+// Refused messages whose reason is kept, in each conversation. They are rewritten with that page.
+inline constexpr std::size_t sign_refusals = 32;
+
 }  // namespace pqwrap::limits

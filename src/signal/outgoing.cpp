@@ -2,6 +2,7 @@
 
 #include "contacts/names.hpp"
 #include "signal/counts.hpp"
+#include "signal/evidence.hpp"
 #include "signal/integrity.hpp"
 #include "signal/secrecy.hpp"
 
@@ -50,7 +51,10 @@ Result<Report> send_or_refuse(Device& device, const Host& host, const Route* rou
     return run([&](Transaction& transaction, const OutgoingMessage& message) -> Result<Report> {
       if (is_private(content.kind)) {
         TRY(note_written(message, transaction.ledger, transaction.timelines));
-        if (route != nullptr) count_refusal(message.exchange);
+        if (route != nullptr) {
+          count_refusal(message.exchange);
+          TRY(log_refusal(message.exchange, sent.error()));
+        }
       }
       return Report{.outcome = Outcome::refused, .kind = content.kind, .problem = sent.error()};
     });

@@ -5,6 +5,7 @@
 #include "device/core.hpp"
 #include "signal/authorship.hpp"
 #include "signal/content/rewrite.hpp"
+#include "signal/evidence.hpp"
 #include "signal/integrity.hpp"
 #include "signal/policy.hpp"
 #include "signal/secrecy.hpp"
@@ -218,6 +219,7 @@ Result<Report> deliver(Transaction& transaction, const Host& host, Mode mode, co
       TRY(Exchange::of(transaction.directory, host, Direction::received, &sender, content));
   Report report = TRY(Receiver(exchange, arrival, transaction.ledger, transaction.timelines)
                           .run(transaction.messenger.self().fingerprint, mode));
+  TRY(log_arrival(exchange, arrival, report));
   if (report.problem && report.problem->code == Errc::unknown_session) {
     TRY(ask_for_handshake(transaction.messenger, exchange));
   }

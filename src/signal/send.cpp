@@ -2,6 +2,7 @@
 #include "contacts/pinning.hpp"
 #include "signal/content/rewrite.hpp"
 #include "signal/counts.hpp"
+#include "signal/evidence.hpp"
 #include "signal/limits.hpp"
 #include "signal/outgoing.hpp"
 #include "signal/policy.hpp"
@@ -15,13 +16,6 @@ using contacts::LayerPresence;
 
 std::unexpected<Error> too_large() {
   return fail(Errc::too_large, "wrapped, the message would be more than Signal's server takes");
-}
-
-// Sealing needs no proof: it spends no session's keys, and only the key's owner can open it.
-DeviceTrust trust_in(const SignalDevice& device, const std::optional<KeyAtDevice>& key, Mode mode) {
-  if (!key || device.layer == LayerPresence::gone) return DeviceTrust::none;
-  if (key->needs_proof && mode == Mode::session) return DeviceTrust::unproved;
-  return key->trust == Trust::changed ? DeviceTrust::unvetted : DeviceTrust::trusted;
 }
 
 // A new registration at an old address may be any device, with or without the layer.
@@ -255,6 +249,13 @@ Result<> note_sent(const OutgoingMessage& message, const Report& report, Ledger&
 
 }  // namespace
 
+// Sealing needs no proof: it spends no session's keys, and only the key's owner can open it.
+DeviceTrust trust_in(const SignalDevice& device, const std::optional<KeyAtDevice>& key, Mode mode) {
+  if (!key || device.layer == LayerPresence::gone) return DeviceTrust::none;
+  if (key->needs_proof && mode == Mode::session) return DeviceTrust::unproved;
+  return key->trust == Trust::changed ? DeviceTrust::unvetted : DeviceTrust::trusted;
+}
+
 Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padded,
                     const Host& host) {
   const auto work = [&](device::Transaction& transaction,
@@ -266,6 +267,7 @@ Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padd
     TRY(check_attachments(transaction.ledger, content,
                           message.required ? Side::inside : Side::outside));
     TRY(note_sent(message, report, transaction.ledger));
+    TRY(log_sent_copy(message, report.outcome));
     return report;
   };
   return send_or_refuse(device, host, &route, padded, work);

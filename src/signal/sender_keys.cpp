@@ -1,5 +1,6 @@
 // Messages that we send by sender key. Nothing can be wrapped for a whole group at once, so they go
 // stock or not at all.
+#include "signal/evidence.hpp"
 #include "signal/outgoing.hpp"
 #include "signal/secrecy.hpp"
 
@@ -36,6 +37,7 @@ Result<Report> admit_to_sender_key(Transaction& transaction, const OutgoingMessa
     exchange.statistics().last_message = transaction.directory.now();
     group.latest_sent = std::max(group.latest_sent, content.timestamp);
     group.awaits_recipients = true;
+    TRY(log_sent_copy(message, Outcome::stock));
   }
   Report report{.kind = content.kind};
   if (message.rewritten) report.content = pad(message.original);

@@ -24,6 +24,7 @@ enum class Table : std::uint8_t {
   timelines = 11,  // Timeline, by its author's contact id.
   strangers = 65,  // Peer, by fingerprint.
   address_count = 72,  // One estimate of the size of `addresses`.
+  signs = 80,          // A part of a SignLog, by its conversation's address and a slot.
 
   // src/messaging
   prekeys = 64,      // One session::Prekeys.

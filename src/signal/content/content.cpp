@@ -341,6 +341,21 @@ std::vector<std::uint64_t> quoted_messages(const Content& content) {
   return quoted;
 }
 
+std::vector<std::uint64_t> delivered_messages(const Content& content) {
+  std::vector<std::uint64_t> delivered;
+  if (!content.regular) return delivered;
+  const ByteView receipt = bytes_at(content.encoded, schema::content::receipt);
+  if (number_at(receipt, schema::receipt::type) != schema::receipt::delivery) return delivered;
+  for (const Field& field : fields_of(receipt)) {
+    if (field.number != schema::receipt::timestamps) continue;
+    if (field.type == WireType::varint) delivered.push_back(field.value);
+    if (field.type != WireType::sized) continue;
+    wire::Reader packed(field.payload, "a receipt");
+    while (const auto timestamp = read_varint(packed)) delivered.push_back(*timestamp);
+  }
+  return delivered;
+}
+
 Bytes outline_of(const Content& content) {
   namespace file = schema::attachment;
   Bytes lasting;

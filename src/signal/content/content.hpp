@@ -74,6 +74,8 @@ struct Content {
 [[nodiscard]] bool is_shown_as_message(const Content& content);
 // The timestamps of the messages that it quotes.
 [[nodiscard]] std::vector<std::uint64_t> quoted_messages(const Content& content);
+// The timestamps of the messages whose delivery it acknowledges.
+[[nodiscard]] std::vector<std::uint64_t> delivered_messages(const Content& content);
 // What stays the same when a client sends content without a timestamp again. A story's picture is
 // uploaded anew each time. It tells too little to confirm a guess at the text.
 [[nodiscard]] Bytes outline_of(const Content& content);

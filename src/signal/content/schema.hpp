@@ -78,6 +78,10 @@ inline constexpr std::uint32_t target = 1, author = 5, type = 7, binary_author =
 namespace group {
 inline constexpr std::uint32_t master_key = 1, revision = 2;
 }
+namespace receipt {
+inline constexpr std::uint32_t type = 1, timestamps = 2;
+inline constexpr std::uint64_t delivery = 0;
+}  // namespace receipt
 namespace typing {
 inline constexpr std::uint32_t group_id = 3;
 }
