@@ -13,25 +13,37 @@ const status = { done: 0, wrong: 1, usage: 2 };
 const patienceMinutes = 5;
 
 /** Resolves to an exit status when we are told to stop, and rejects if something unforeseen fails. */
-function interruption(): Promise<number> {
+function interruption({ window }: DemoOptions): Promise<number> {
   return new Promise((resolve, reject) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
       process.on(signal, () => resolve(128 + constants.signals[signal]));
     }
     process.stdout.on('error', () => resolve(128 + constants.signals.SIGPIPE));
     process.on('uncaughtException', reject);
+    if (window) return;
     const late = new Error(`the demo did not finish within ${patienceMinutes} minutes`);
     setTimeout(reject, patienceMinutes * 60_000, late);
   });
 }
 
+/** Resolves once the story is told, or the page is served. It is served until `signal` aborts. */
+async function show(bed: Testbed, options: DemoOptions, signal: AbortSignal): Promise<void> {
+  if (!options.window) return tellStory(bed, options, new Screen());
+  const { openWindow } = await import('./window/open.ts');
+  await openWindow(bed, options.mode, signal);
+}
+
 async function demo(options: DemoOptions): Promise<number> {
-  const interrupted = interruption();
+  const interrupted = interruption(options);
   const bed = await Testbed.start(options.version);
+  const ending = new AbortController();
   try {
-    const told = tellStory(bed, options, new Screen()).then(() => status.done);
-    return await Promise.race([interrupted, told]);
+    const shown = show(bed, options, ending.signal).then(() =>
+      options.window ? interrupted : status.done,
+    );
+    return await Promise.race([interrupted, shown]);
   } finally {
+    ending.abort();
     await bed.close();
   }
 }

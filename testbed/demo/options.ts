@@ -12,6 +12,7 @@ export const usage = `usage: ./run demo [OPTIONS]
 
 Two Signal clients talk through pqwrap, by way of a server on this machine.
 
+  --window              serve a page on which you chat as both, until Ctrl-C
   --text TEXT           send this text (up to 64 KiB)
   --file PATH           send this file (up to 100 MiB) instead of a drawn picture
   --mode session|seal   wrap through a session (the default), or seal each message
@@ -24,6 +25,7 @@ export interface NamedFile {
 }
 
 export interface DemoOptions {
+  window: boolean;
   text: string;
   file: NamedFile;
   mode: Mode;
@@ -38,6 +40,7 @@ const maxTextSize = 64 * 1024;
 const maxFileSize = 100 * 1024 * 1024;
 
 const flags = {
+  window: { type: 'boolean', default: false },
   text: { type: 'string', default: 'Meet me at noon, by the old oak.' },
   file: { type: 'string' },
   mode: { type: 'string', default: 'session' },
@@ -45,6 +48,8 @@ const flags = {
   'stock-sender': { type: 'boolean', default: false },
   help: { type: 'boolean', short: 'h' },
 } as const;
+
+const storyFlags = new Set(['text', 'file', 'stock-sender']);
 
 function oneOf<Choice extends string>(flag: string, value: string, choices: readonly Choice[]) {
   const choice = choices.find((each) => each === value);
@@ -69,9 +74,12 @@ function readFile(path: string): NamedFile {
 /** Returns nothing if help was asked for. */
 export function parseOptions(args: string[]): DemoOptions | undefined {
   try {
-    const { values } = parseArgs({ args, options: flags });
+    const { values, tokens } = parseArgs({ args, options: flags, tokens: true });
     if (values.help) return undefined;
+    const ofStory = tokens.find((token) => token.kind === 'option' && storyFlags.has(token.name));
+    if (values.window && ofStory) throw new Error('--window takes only --mode and --libsignal');
     return {
+      window: values.window,
       text: checkText(values.text),
       file: values.file === undefined ? drawPicture() : readFile(values.file),
       mode: oneOf('--mode', values.mode, modes),

@@ -6,6 +6,7 @@ import { interpose, release } from '../../signal/index.ts';
 import { asFailure, describe } from '../failure.ts';
 import { withPassphrase } from '../passphrase.ts';
 import { requireSettings } from '../settings.ts';
+import { showWindow } from '../window/index.ts';
 import { watchCommits } from './commits.ts';
 import { findIpc } from './electron.ts';
 import { desktopFacts } from './facts.ts';
@@ -70,6 +71,7 @@ export function unlock(stock: Libsignal, settingsFile: string): Libsignal {
   const host = desktopFacts(globalThis);
   const layer: Libsignal = interpose(stock, { device, host, mode, onEvent });
   const decrypted = keepDeletingKeys(device, layer);
+  showWindow({ device, home, facts: host });
   const decrypting = Object.keys(layer).filter(
     (name) => name.includes('Decrypt') && layer[name] !== stock[name],
   );
