@@ -70,8 +70,9 @@ Result<Backup> Backup::parse(ByteView bytes) {
 Result<SecretBytes> Backup::open(std::string_view passphrase) const {
   Bytes plaintext;
   plaintext.reserve(body.size());  // So that it never moves, and there is one copy to wipe.
-  const Result<> decrypted =
-      decrypt({stretching.derive<sealing::StreamKey>(passphrase), header}, body, plaintext);
+  const Result<> decrypted = stretching.unlock<sealing::StreamKey>(
+      passphrase,
+      [&](sealing::StreamKey key) { return decrypt({std::move(key), header}, body, plaintext); });
   SecretBytes secret = crypto::secret_copy(plaintext);
   crypto::wipe(plaintext.data(), plaintext.size());
   TRY(decrypted);

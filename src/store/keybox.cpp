@@ -45,11 +45,12 @@ Result<StoreKey> unwrap(const Parsed& parsed, Passphrase passphrase) {
   }
   if (!passphrase) return fail(Errc::passphrase_required, "the home needs its passphrase");
   StoreKey key;
-  crypto::Aead aead(parsed.stretching->derive<crypto::AeadKey>(*passphrase));
-  if (!aead.open(only_nonce, {label}, parsed.key, key.writable())) {
+  const auto open = [&](const crypto::AeadKey& stretched) -> Result<> {
+    if (crypto::Aead(stretched).open(only_nonce, {label}, parsed.key, key.writable())) return {};
     return fail(Errc::wrong_passphrase, "the passphrase does not open the home",
                 "try again; without it, only a backup brings the identity back");
-  }
+  };
+  TRY(parsed.stretching->unlock<crypto::AeadKey>(*passphrase, open));
   return key;
 }
 

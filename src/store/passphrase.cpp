@@ -1,5 +1,7 @@
 #include "store/passphrase.hpp"
 
+#include <utf8proc.h>
+
 #include "wire/writer.hpp"
 
 namespace pqwrap::store {
@@ -15,7 +17,36 @@ bool within(const crypto::Argon2Cost& low, const crypto::Argon2Cost& high) {
   return low.memory_kib <= high.memory_kib && low.passes <= high.passes && low.lanes <= high.lanes;
 }
 
+// Bytes that are not UTF-8 stay as they are. utf8proc_map() would leave copies that are not wiped.
+crypto::SecretBytes normalised(ByteView text, utf8proc_option_t form) {
+  const auto options = static_cast<utf8proc_option_t>(form | UTF8PROC_STABLE);
+  const auto count = utf8proc_decompose(text.data(), std::ssize(text), nullptr, 0, options);
+  if (count <= 0) return crypto::secret_copy(text);
+  // The UTF-8 takes the place of the code points, and ends with a zero.
+  std::vector<utf8proc_int32_t, crypto::WipingAllocator<utf8proc_int32_t>> points(
+      static_cast<std::size_t>(count) + 1);
+  utf8proc_decompose(text.data(), std::ssize(text), points.data(), count, options);
+  const auto size = static_cast<std::size_t>(utf8proc_reencode(points.data(), count, options));
+  return crypto::secret_copy({reinterpret_cast<const std::uint8_t*>(points.data()), size});
+}
+
 }  // namespace
+
+std::vector<crypto::SecretBytes> spellings_of(std::string_view passphrase) {
+  std::vector<crypto::SecretBytes> spellings;
+  spellings.push_back(crypto::secret_copy(bytes_of(passphrase)));
+  for (const utf8proc_option_t form : {UTF8PROC_COMPOSE, UTF8PROC_DECOMPOSE}) {
+    crypto::SecretBytes spelling = normalised(bytes_of(passphrase), form);
+    if (!std::ranges::contains(spellings, spelling)) spellings.push_back(std::move(spelling));
+  }
+  return spellings;
+}
+
+crypto::SecretBytes spelling_to_set(std::string_view passphrase) {
+  crypto::SecretBytes decomposed = normalised(bytes_of(passphrase), UTF8PROC_DECOMPOSE);
+  if (crypto::equal(decomposed, bytes_of(passphrase))) return decomposed;
+  return normalised(bytes_of(passphrase), UTF8PROC_COMPOSE);
+}
 
 Result<Stretching> Stretching::for_new(std::string_view passphrase) {
   if (passphrase.empty()) {
