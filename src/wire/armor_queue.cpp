@@ -14,7 +14,10 @@ void PieceQueue::add_object(Bytes object, const BodyEnds& ends) {
   if (remember(ends)) push(Piece{.bytes = std::move(object), .last = true});
 }
 
-void PieceQueue::add_part(const BodyEnds& ends) { remember(ends); }
+void PieceQueue::add_part(const BodyEnds& ends) {
+  // The mark keeps it from passing for an object with the same body, which has not been given yet.
+  remember(ends, " part");
+}
 
 void PieceQueue::add_broken(Error error, const BodyEnds& ends) {
   if (!has_seen(ends)) push(std::unexpected(std::move(error)), skips_ ? ends : BodyEnds());
@@ -44,7 +47,7 @@ bool PieceQueue::has_seen(const BodyEnds& broken) const {
   return nearest != seen_.end() && nearest->starts_with(*broken.start);
 }
 
-bool PieceQueue::remember(const BodyEnds& whole) {
+bool PieceQueue::remember(const BodyEnds& whole, std::string_view mark) {
   if (!skips_) return true;
   if (seen_.size() == limits::remembered_bodies) {
     seen_.clear();
@@ -52,7 +55,7 @@ bool PieceQueue::remember(const BodyEnds& whole) {
   }
   excuse_copies_of(whole);
   seen_checks_.insert(whole.check.value());
-  return seen_.insert(whole.start.value() + whole.check.value()).second;
+  return seen_.insert((whole.start.value() + whole.check.value()).append(mark)).second;
 }
 
 void PieceQueue::excuse_copies_of(const BodyEnds& whole) {

@@ -50,7 +50,7 @@ class PieceQueue {
 
   [[nodiscard]] bool has_seen(const BodyEnds& broken) const;
   // Returns whether it is new.
-  bool remember(const BodyEnds& whole);
+  bool remember(const BodyEnds& whole, std::string_view mark = {});
   void excuse_copies_of(const BodyEnds& whole);
   void push(Result<Piece> piece, BodyEnds broken = {});
   void release_first();
