@@ -20,10 +20,10 @@ std::vector<Command> message_commands() {
        .examples = {"echo 'See you at noon' | pqwrap wrap -r bob -a",
                     "pqwrap wrap -r bob -o photo.pqw photo.jpg"}},
       {.name = "seal",
-       .synopsis = "(-r NAME... | -R CARD...) [-a] [-o FILE] [IN]",
+       .synopsis = "[-r NAME]... [-R CARD]... [-a] [-o FILE] [IN]",
        .summary = "encrypt without a session; opens any number of times",
        .description = "A sealed message has no sender and no forward secrecy: anyone can make one, "
-                      "and the recipient's identity key opens it for ever. -R needs no home.",
+                      "and the recipient's identity key opens it for ever. -R alone needs no home.",
        .operands = {operand::input},
        .options = {option::recipient, option::card, option::armor, option::split, option::output,
                    option::force},

@@ -62,7 +62,7 @@ inline constexpr Parameter
     armor{"--armor", "-a", "", "write text, for pasting"},
     split{"--split", "", "CHARACTERS", "write text in parts of at most this length"},
     recipient{"--recipient", "-r", "NAME", "a contact to send to; may be repeated", Offer::contact, true},
-    card{"--card", "-R", "CARD", "a card's file, in place of contacts; may be repeated", Offer::file, true},
+    card{"--card", "-R", "CARD", "a card's file to seal for; may be repeated", Offer::file, true},
     from{"--from", "", "NAME", "insist on this contact, confirmed", Offer::contact},
     verified{"--verified", "", "", "insist on a verified sender"},
     keep{"--keep", "", "", "keep the key, so that the message opens again"},
@@ -87,7 +87,7 @@ inline constexpr Parameter
     match{"--match", "", "DIGITS", "record it if DIGITS are the whole safety number"},
     yes{"--yes", "", "", "record it without asking: you have compared it"},
     by_default{"--default", "", "", "for conversations without a policy of their own"},
-    ignore{"--ignore", "", "WHO", "set aside WHO's demands for require in this conversation", Offer::contact},
+    ignore{"--ignore", "", "WHO", "set aside WHO's demands for require there", Offer::contact},
     heed{"--heed", "", "WHO", "follow them again", Offer::contact},
     rekey_interval{"--rekey-interval", "", "MESSAGES", "rekey after so many messages; 0 heals fastest"};
 }  // namespace option

@@ -141,16 +141,24 @@ Result<T> with_advice(Result<T> result) {
       "FINGERPRINT");
 }
 
-void seal_for_cards(const Arguments& arguments, const Console& console) {
-  if (std::ranges::contains(arguments.values(option::card), "-") &&
-      arguments.value(operand::input).value_or("-") == "-") {
-    arguments.reject("standard input cannot hold both a card and the message");
-  }
-  Encryption encryption(arguments, console);
+std::vector<std::string> read_cards(const Arguments& arguments, const Console& console) {
   std::vector<std::string> cards;
   for (const std::string& source : arguments.values(option::card)) {
     cards.push_back(read_card(source, console).binary);
   }
+  return cards;
+}
+
+Result<Bytes> encrypt_whole(Encryptor encryptor, ByteView plaintext) {
+  Bytes message;
+  return encryptor.update(plaintext, message)
+      .and_then([&] { return encryptor.finish(message); })
+      .transform([&] { return std::move(message); });
+}
+
+void seal_for_cards(const Arguments& arguments, const Console& console) {
+  Encryption encryption(arguments, console);
+  const std::vector<std::string> cards = read_cards(arguments, console);
   encryption.run({.whole = [&](ByteView plaintext) { return seal(cards, plaintext); },
                   .stream = [&] { return seal_stream(cards); }});
 }
@@ -160,19 +168,27 @@ void seal_for_contacts(const Arguments& arguments, const Console& console) {
   Device device = load_sender(arguments);
   (void)recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
-  encryption.run(
-      {.whole = [&](ByteView plaintext) { return with_advice(device.seal(names, plaintext)); },
-       .stream = [&] { return with_advice(device.seal_stream(names)); }});
+  const std::vector<std::string> cards = read_cards(arguments, console);
+  const auto stream = [&] { return with_advice(device.seal_stream_with_cards(names, cards)); };
+  const auto whole = [&](ByteView plaintext) {
+    // A message for several devices is a stream anyway.
+    return cards.empty() ? with_advice(device.seal(names, plaintext))
+                         : encrypt_whole(must(stream()), plaintext);
+  };
+  encryption.run({.whole = whole, .stream = stream});
 }
 
 }  // namespace
 
 int run::seal(const Arguments& arguments, const Console& console) {
-  arguments.forbid_together(option::recipient, option::card);
   if (!arguments.has(option::recipient) && !arguments.has(option::card)) {
     arguments.reject("say whom it is for, with -r NAME or -R CARD");
   }
-  (arguments.has(option::card) ? seal_for_cards : seal_for_contacts)(arguments, console);
+  if (std::ranges::contains(arguments.values(option::card), "-") &&
+      arguments.value(operand::input).value_or("-") == "-") {
+    arguments.reject("standard input cannot hold both a card and the message");
+  }
+  (arguments.has(option::recipient) ? seal_for_contacts : seal_for_cards)(arguments, console);
   return 0;
 }
 

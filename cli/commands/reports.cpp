@@ -28,6 +28,14 @@ bool binds_nothing(const Contact& contact) {
   return contact.policy == Policy::require && contact.address.empty();
 }
 
+// Whether the layer has met a conversation, or the user has set a policy for it.
+bool uses_signal(const Settings& settings, std::span<const Contact> contacts) {
+  return settings.default_policy == Policy::require ||
+         std::ranges::any_of(contacts, [](const Contact& contact) {
+           return !contact.address.empty() || contact.policy == Policy::require;
+         });
+}
+
 std::vector<Contact> chosen_contacts(const Arguments& arguments, const Device& device) {
   const auto name = arguments.value(operand::contact);
   return name ? std::vector{contact_named(device, *name)} : must(device.contacts());
@@ -110,9 +118,11 @@ void add_strangers(std::span<const Stranger> strangers, Lines& lines) {
   }
 }
 
-Lines lines_of(const Settings& settings) {
-  return {concat("default policy: ", to_string(settings.default_policy)),
-          concat("rekey interval: ", to_string(settings.rekey_interval))};
+Lines lines_of(const Settings& settings, bool with_policy = true) {
+  Lines lines;
+  if (with_policy) lines.push_back(concat("default policy: ", to_string(settings.default_policy)));
+  lines.push_back(concat("rekey interval: ", to_string(settings.rekey_interval)));
+  return lines;
 }
 
 void contact_policy(const Arguments& arguments, const Console& console) {
@@ -195,16 +205,20 @@ int run::status(const Arguments& arguments, const Console& console) {
 
   const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
   Lines lines = {concat("this device: ", describe(self)), concat("home: ", home.string())};
-  std::ranges::move(lines_of(settings), std::back_inserter(lines));
+  const bool in_signal = uses_signal(settings, must(device.contacts()));
+  std::ranges::move(lines_of(settings, in_signal), std::back_inserter(lines));
   std::vector<json::Protection> protections;
   for (const Contact& contact : contacts) {
     lines.emplace_back();
     add_contact(contact, lines);
-    add_protection(protections.emplace_back(protection_of(device, contact)), lines);
+    protections.push_back(protection_of(device, contact));
+    if (in_signal) add_protection(protections.back(), lines);
   }
   add_strangers(strangers, lines);
-  lines.emplace_back();
-  std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
+  if (in_signal) {
+    lines.emplace_back();
+    std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
+  }
   console.report(lines,
                  console.json() ? json::status(self, home, settings, protections, strangers) : "");
   return 0;

@@ -128,6 +128,10 @@ class PQWRAP_API Device {
                                    ByteView context = {});
   [[nodiscard]] Result<Encryptor> seal_stream(std::span<const std::string> to,
                                               ByteView context = {});
+  // For those, and for cards that are not pinned.
+  [[nodiscard]] Result<Encryptor> seal_stream_with_cards(std::span<const std::string> to,
+                                                         std::span<const std::string> cards,
+                                                         ByteView context = {});
 
   // Through sessions, so it opens once. With no session and an expired card it fails with
   // `card_expired`; an empty plaintext still goes, and the reply to it starts the session.

@@ -9,11 +9,7 @@ namespace {
 Result<Bytes> only_one(std::vector<Result<Bytes>> found, std::string_view wanted) {
   if (found.empty())
     return fail(Errc::malformed, "the input holds no pqwrap " + std::string(wanted));
-  // A reply often quotes what it answers.
-  const auto differs = [&](const Result<Bytes>& other) {
-    return !other || !found.front() || *other != *found.front();
-  };
-  if (std::any_of(found.begin() + 1, found.end(), differs)) {
+  if (found.size() > 1) {
     return fail(Errc::malformed, "the input holds more than one " + std::string(wanted),
                 "give them one at a time");
   }
@@ -24,13 +20,13 @@ Result<Bytes> only_one(std::vector<Result<Bytes>> found, std::string_view wanted
 
 Result<ByteView> to_binary(ByteView input, Bytes& storage, std::string_view wanted) {
   if (input.empty() || is_binary(input)) return input;
-  storage = TRY(only_one(dearmor(text_of(input)), wanted));
+  storage = TRY(only_one(dearmor(text_of(input), Repeats::skip), wanted));
   return storage;
 }
 
 Result<sealing::Card> read_card(std::string_view input) {
   if (is_binary(bytes_of(input))) return sealing::Card::parse(bytes_of(input));
-  std::vector<Result<Bytes>> found = dearmor(input);
+  std::vector<Result<Bytes>> found = dearmor(input, Repeats::skip);
   const auto is_card = [](const Result<Bytes>& object) {
     return object && wire::type_of(*object) == wire::Type::card;
   };

@@ -37,17 +37,22 @@ Result<std::vector<Peer>> devices_named(contacts::Directory& directory, Names na
   return peers;
 }
 
-Result<Recipients> sealed_for_names(device::Core& core, Names names) {
+Result<device::Addressees> addressees_named(device::Core& core, Names names) {
   const auto peers = TRY(core.read(
       [&](Transaction& transaction) { return devices_named(transaction.directory, names); }));
   device::Addressees addressees;
   for (const Peer& peer : peers) addressees.push_back(TRY(core.local().addressee(peer)));
-  return device::sealed_for(std::move(addressees));
+  return addressees;
 }
 
-Result<Recipients> sealed_for_cards(Names cards) {
-  device::Addressees addressees;
+Result<Recipients> sealed_for_names(device::Core& core, Names names) {
+  return device::sealed_for(TRY(addressees_named(core, names)));
+}
+
+// Each device once, also if it is among `addressees` already.
+Result<Recipients> sealed_for_cards(Names cards, device::Addressees addressees = {}) {
   std::set<sealing::Fingerprint> seen;
+  for (const auto& addressee : addressees) seen.insert(addressee->fingerprint);
   for (const std::string& card : cards) {
     auto addressee = TRY(sealing::Addressee::of(TRY(device::read_card(card)).identity));
     if (seen.insert(addressee.fingerprint).second) {
@@ -101,6 +106,13 @@ Result<Bytes> Device::seal(Names to, ByteView plaintext, ByteView context) {
 Result<Encryptor> Device::seal_stream(Names to, ByteView context) {
   return guarded([&]() -> Result<Encryptor> {
     return start_encryptor(TRY(sealed_for_names(*core_, to)), context);
+  });
+}
+
+Result<Encryptor> Device::seal_stream_with_cards(Names to, Names cards, ByteView context) {
+  return guarded([&]() -> Result<Encryptor> {
+    return start_encryptor(TRY(sealed_for_cards(cards, TRY(addressees_named(*core_, to)))),
+                           context);
   });
 }
 

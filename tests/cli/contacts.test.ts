@@ -146,6 +146,10 @@ test('require on a contact who is not in Signal yet comes with a warning', (t) =
 
 test('status shows devices, trust, policy and copies, and what auto leaves out', (t) => {
   const place = Place.talking(t);
+  // None of that is for someone who only pastes.
+  assert.doesNotMatch(place.must('alice status'), /Signal|policy/);
+  place.person('carol', 'Carol');
+  place.must('alice add carol carol.card; alice policy carol require');
   const lines = [
     `this device: ${place.fingerprint('alice')} ml-kem-768 "Alice"`,
     'home: homes/alice\ndefault policy: auto\nrekey interval: 0\n\nbob',

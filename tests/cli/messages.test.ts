@@ -207,3 +207,14 @@ test('a card after -r, and binary that was saved as text, get the option that he
     place.expect('bob open saved', refusal(1, /./, /saved as text.*-a/));
   }
 });
+
+test('seal takes contacts and cards together, and each device once', (t) => {
+  const place = Place.pair(t);
+  place.person('carol', 'Carol');
+  for (const size of [3, 300_000]) {
+    place.write('plain', randomBytes(size));
+    place.must('alice seal -r bob -R carol.card -R bob.card -o sealed --force plain');
+    place.must('bob open sealed | cmp - plain; carol open sealed | cmp - plain');
+    place.expect('pqwrap inspect sealed | grep -c recipient', { stdout: '2\n' });
+  }
+});

@@ -40,7 +40,6 @@ test('a wrong command line gets a line, a hint and status 2', (t) => {
     ['wrap', /whom/, /usage: pqwrap wrap/],
     ['wrap -r', /--recipient needs a value/, /usage/],
     ['seal', /whom/, /usage/],
-    ['seal -r bob -R bob.card', /exclude/, /usage/],
     ['seal -R -', /both a card and the message/, /usage/],
     ['open a b', /too many/, /usage/],
     ['open -o a -o b', /twice/, /usage/],

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "seal/card.hpp"
 #include "support/devices.hpp"
 
@@ -84,15 +86,19 @@ TEST_F(Contacts, AStrangerWaitsUntilAccepted) {
 TEST_F(Contacts, StrangersAreBoundedAndHarmNoContact) {
   converse();
   Bytes first;
+  // They all come within one second, so the clock cannot say who is oldest.
+  std::set<std::string> newest;
   for (std::size_t index = 0; index < limits::strangers + 5; ++index) {
     Party stranger("stranger", clocks);
     stranger.add(bob);
     const Bytes message = stranger.wrap(bob, "spam");
     EXPECT_EQ(bob.read(message), "spam");
     if (index == 0) first = message;
-    clocks->now += std::chrono::seconds(1);
+    if (index >= 5) newest.insert(stranger.fingerprint());
   }
-  EXPECT_EQ(must(bob->strangers()).size(), limits::strangers);
+  std::set<std::string> waiting;
+  for (const Stranger& one : must(bob->strangers())) waiting.insert(one.identity.fingerprint);
+  EXPECT_EQ(waiting, newest);
   EXPECT_EQ(bob.count(Table::links), limits::strangers + 1);
   EXPECT_EQ(bob.count(Table::session_ids), limits::strangers + 1);
   EXPECT_EQ(bob.read(first), "[unknown_session]");
