@@ -13,7 +13,7 @@ export const desktopPlans = {
     imageRounds: 6,
     burstRounds: 2,
     burstSize: 100,
-    steadySeconds: 20,
+    steadySeconds: 15,
   },
   quick: {
     ...plans.quick,

@@ -72,9 +72,8 @@ export class Cast {
     return impostor;
   }
 
-  /** A new text that no phone and no attacker may ever read. */
-  secret(): string {
-    const text = `secret ${randomBytes(8).toString('hex')}`;
+  /** A text, new unless it is given, that no phone and no attacker may ever read. */
+  secret(text = `secret ${randomBytes(8).toString('hex')}`): string {
     this.#secrets.push({ what: 'text written under require', bytes: Buffer.from(text) });
     return text;
   }

@@ -5,10 +5,12 @@ import { lifecycle } from './lifecycle.ts';
 import { secrecy } from './secrecy.ts';
 import { strangers } from './strangers.ts';
 import { surprises } from './surprises.ts';
+import { inTheWindow } from './window.ts';
 
 export const scenarios = [
   ...everyday,
   ...lifecycle,
+  ...inTheWindow,
   ...integrity,
   ...strangers,
   ...surprises,

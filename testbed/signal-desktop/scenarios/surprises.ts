@@ -62,14 +62,10 @@ const groupUpdate: Scenario = {
   },
 };
 
-/** The sender's layer learns that a device has none from its receipt for a message that is lost. */
-const MESSAGES_UNTIL_NOTICED = 1;
-
+/** One message is lost: the sender's layer learns from its receipt that `reader` has none. */
 async function getsStockAgain(cast: Cast, sender: Desktop, reader: Desktop): Promise<void> {
-  for (let count = 0; count < MESSAGES_UNTIL_NOTICED; count++) {
-    await reader.shown(await sender.send(reader.aci, ordinaryText()));
-    await cast.stage.settle();
-  }
+  await reader.shown(await sender.send(reader.aci, ordinaryText()));
+  await cast.stage.settle();
   await deliver(sender, reader, ordinaryText());
 }
 
@@ -117,14 +113,17 @@ const cannotRead: Scenario = {
     const [alice, lena] = await acquaintance(cast, 'Lena');
     setPolicy(alice, lena.aci, 'require');
     await removeLayer(lena);
-    const outcomes = [];
-    for (let count = 0; count <= MESSAGES_UNTIL_NOTICED; count++) {
-      outcomes.push(await alice.outcome(await alice.write(lena.aci, cast.secret())));
+    const write = async () => {
+      const outcome = await alice.outcome(await alice.write(lena.aci, cast.secret()));
       await cast.stage.settle();
-    }
-    assert.equal(outcomes.at(-1), 'failed');
+      return outcome;
+    };
+    // One receipt without the layer's fields raises a doubt, and a second settles it.
+    assert.equal(await write(), 'sent');
     const { name } = contactAt(alice, lena.aci);
     assert.equal(alice.home((home) => home.silentDevices(name)).length, 1);
+    await write();
+    assert.equal(await write(), 'failed');
   },
 };
 
