@@ -49,6 +49,7 @@ Json of(const ContactDevice& device) {
   object["trust"] = to_string(device.trust);
   object["confirmed"] = device.confirmed;
   object["prekey_expires"] = of(device.prekey_expires);
+  object["unhealed_since"] = of(device.unhealed_since);
   return object;
 }
 

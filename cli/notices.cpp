@@ -10,9 +10,10 @@ namespace pqwrap::cli {
 
 using std::chrono::system_clock;
 
+Time current_time() { return std::chrono::floor<std::chrono::seconds>(system_clock::now()); }
+
 bool card_has_expired(const ContactDevice& device) {
-  return !device.confirmed && device.prekey_expires &&
-         *device.prekey_expires <= std::chrono::floor<std::chrono::seconds>(system_clock::now());
+  return !device.confirmed && device.prekey_expires && *device.prekey_expires <= current_time();
 }
 
 std::string sender_line(const Origin& origin) {

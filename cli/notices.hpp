@@ -6,6 +6,7 @@
 
 namespace pqwrap::cli {
 
+[[nodiscard]] Time current_time();
 // Whether the device's card can no longer start the session that it lacks.
 [[nodiscard]] bool card_has_expired(const ContactDevice& device);
 

@@ -22,7 +22,10 @@ void announce_pin(const Console& console, const Contact& contact, const Identity
                json::contact(contact));
   const ContactDevice& pinned = device_of(contact, identity.fingerprint);
   if (card_has_expired(pinned)) {
-    console.hint("its card has expired, so only an empty message can start a session");
+    console.hint(
+        concat("its card has expired, so only an empty message can start a session (it ran out on ",
+               format_time(pinned.prekey_expires.value(), "%F"), ", and today is ",
+               format_time(current_time(), "%F"), ")"));
   }
   if (pinned.trust == Trust::verified) return;
   console.tip(concat("to be sure that it is theirs, call them and run: pqwrap verify ",

@@ -84,6 +84,10 @@ void add_contact(const Contact& contact, Lines& lines) {
     lines.push_back(concat("  device: ", describe(device.identity), ", ", to_string(device.trust),
                            device.confirmed ? ", session confirmed" : ", no confirmed session",
                            card_has_expired(device) ? ", card expired" : ""));
+    if (device.unhealed_since) {
+      lines.push_back(concat("    not healed since ", format_time(*device.unhealed_since, "%F"),
+                             ": keys are renewed only when both devices write"));
+    }
   }
   if (contact.last_message) {
     lines.push_back(concat("  last message: ", format_time(*contact.last_message)));

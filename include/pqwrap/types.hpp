@@ -49,6 +49,9 @@ struct ContactDevice {
   Trust trust = Trust::pinned;  // pinned, verified or changed.
   bool confirmed = false;       // A session has proved that the peer holds the key.
   std::optional<Time> prekey_expires;
+  // Set if the session's keys have not been renewed for 30 days or 100 messages, which takes a
+  // message each way. A copy of either device from this date on reads all that passes between them.
+  std::optional<Time> unhealed_since;
 };
 
 // Copies that the Signal layer has sent, one for each destination device.

@@ -57,7 +57,8 @@ Napi::Value to_js(Napi::Env env, const ContactDevice& device) {
   return record(env, {{"identity", to_js(env, device.identity)},
                       {"trust", to_js(env, device.trust)},
                       {"confirmed", boolean(env, device.confirmed)},
-                      {"prekeyExpires", to_js(env, device.prekey_expires)}});
+                      {"prekeyExpires", to_js(env, device.prekey_expires)},
+                      {"unhealedSince", to_js(env, device.unhealed_since)}});
 }
 
 Napi::Value to_js(Napi::Env env, const Copies& copies) {

@@ -100,6 +100,11 @@ export interface ContactDevice {
   /** A session has proved that the peer holds the key. */
   confirmed: boolean;
   prekeyExpires: Date | null;
+  /**
+   * Set if the session's keys have not been renewed for 30 days or 100 messages, which takes a
+   * message each way. A copy of either device from this date on reads all that passes between them.
+   */
+  unhealedSince: Date | null;
 }
 
 /** A person, or a Signal group. */

@@ -26,8 +26,16 @@ inline constexpr std::size_t stream_attempts = 8;
 
 // How far a counter may run ahead: the work that a forged one can cause, at one hash a step.
 inline constexpr std::uint32_t counter_gap = 32768;
-// Keys kept in one session for messages that have not come yet.
+// Keys kept in one session for messages that have not come yet: the newest, and beside them the
+// oldest, so that a flood of lost messages does not push out a file that was waiting before it.
 inline constexpr std::size_t skipped_keys = 2048;
+inline constexpr std::size_t oldest_skipped_keys = 512;
+// How long a skipped key or a superseded session is kept. Signal queues a message for 45 days, and
+// the dates of both the start and the end may be off by `clock_error`.
+inline constexpr std::chrono::days old_key_life{50};
+// A pair of devices is reported as not healing after this long, or this many messages, in an epoch.
+inline constexpr std::chrono::days healing_time{30};
+inline constexpr std::uint64_t healing_messages = 100;
 // An unanswered offer, answer or rider is repeated at least this often, in messages.
 inline constexpr std::uint32_t longest_backoff = 128;
 // Sessions with one device in each state, so that one state never evicts another.
@@ -55,6 +63,14 @@ inline constexpr std::chrono::days prekey_grace{32};
 inline constexpr std::size_t long_lived_prekeys = 24;
 // First messages accepted under one prekey, each of which leaves a record against replay.
 inline constexpr std::uint32_t openings_per_prekey = 65536;
+
+// The clock is believed when it has moved by no more than this, which covers a wrong time zone.
+// Every lifetime allows for it.
+inline constexpr std::chrono::days clock_error{2};
+// A larger jump is believed once a run has started this much later, and finds the clock gone on.
+inline constexpr std::chrono::days jump_confirmation{1};
+// How often the clock's reading is stored, and old keys are sought.
+inline constexpr std::chrono::hours calendar_interval{1};
 
 // Held keys: more than a host takes in one batch, for longer than it takes to commit one.
 // A held message is found by its digest, so no more can be held than are remembered.

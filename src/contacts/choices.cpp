@@ -1,5 +1,6 @@
 #include "contacts/choices.hpp"
 
+#include "base/limits.hpp"
 #include "contacts/address.hpp"
 #include "contacts/limits.hpp"
 #include "contacts/names.hpp"
@@ -145,9 +146,10 @@ Result<> pass_on_policy(Directory& directory, const ContactRecord& number) {
 }
 
 // A clock that ran far ahead under `require` must not keep all that is written from now on under
-// it.
+// it. A smaller lead may be this clock's own error.
 void end_future(RequiredTimes& times, Instant now) {
-  times.past.cut(timestamp_of(now), timestamp_of(now + limits::clock_skew));
+  times.past.cut(timestamp_of(now), timestamp_of(now + limits::clock_skew + limits::clock_error));
+  if (times.since) times.since = std::min(*times.since, timestamp_of(now));
 }
 
 Result<> check_policy(Policy policy) {
@@ -257,6 +259,16 @@ Result<> set_default_policy(Directory& directory, Policy policy) {
   settings.default_policy = policy;
   settings.default_times.track(policy == Policy::require, directory.instant());
   if (policy == Policy::automatic) end_future(settings.default_times, directory.instant());
+  return {};
+}
+
+Result<> end_future_times(Directory& directory) {
+  for (const ContactRecord* contact : TRY(directory.all())) {
+    const RequiredTimes& times = contact->policy.times;
+    if (!times.since && times.past.empty()) continue;
+    end_future(directory.edit(*contact).policy.times, directory.instant());
+  }
+  end_future(TRY(directory.edit_settings())->default_times, directory.instant());
   return {};
 }
 

@@ -23,4 +23,7 @@ namespace pqwrap::contacts {
 [[nodiscard]] Result<> override_demands(Directory& directory, std::string_view name,
                                         std::string_view demander, bool overridden);
 
+// For a clock that was ahead and has been put right: `require` no longer reaches into the future.
+[[nodiscard]] Result<> end_future_times(Directory& directory);
+
 }  // namespace pqwrap::contacts

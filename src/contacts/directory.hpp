@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/calendar.hpp"
 #include "contacts/contact.hpp"
 #include "contacts/sign_log.hpp"
 #include "store/records.hpp"
@@ -26,11 +27,13 @@ enum class Recording : std::uint8_t { never, if_room, always };
 // pointers to them are good until erase(), and no change can undo another. flush() writes them.
 class Directory {
  public:
-  Directory(store::Records records, SessionKeeper& sessions, Instant now)
-      : records_(records), sessions_(&sessions), now_(now) {}
+  Directory(store::Records records, SessionKeeper& sessions, Instant now, const Dates& dates)
+      : records_(records), sessions_(&sessions), now_(now), dates_(dates) {}
 
+  // What the clock says, unless it has gone back: then the later time that we still believe.
   [[nodiscard]] Instant instant() const { return now_; }
-  [[nodiscard]] Time now() const { return std::chrono::floor<std::chrono::seconds>(now_); }
+  [[nodiscard]] Time now() const { return dates_.today; }
+  [[nodiscard]] const Dates& dates() const { return dates_; }
   // Writes what was edited, and drops the claims that no address makes any more.
   [[nodiscard]] Result<> flush();
 
@@ -108,6 +111,7 @@ class Directory {
   store::Records records_;
   SessionKeeper* sessions_;
   Instant now_;
+  Dates dates_;
   std::map<ContactId, Loaded> contacts_;
   std::optional<HomeSettings> settings_;
   bool settings_edited_ = false;

@@ -27,7 +27,11 @@ Ledger::Id Ledger::id_of(std::string_view kind, ByteView thing) {
 
 Result<Ledger::Page> Ledger::load_page(const Id& id) const {
   Page page = TRY(records_.find_or_default<Page>(store::Table::ledger, page_of(id)));
-  std::erase_if(page, [&](const Entry& entry) { return entry.expires <= now_; });
+  // One that was noted under a wrong clock counts from today.
+  for (Entry& entry : page) {
+    entry.expires = std::min(entry.expires, dates_.start_of() + limits::ledger_life);
+  }
+  std::erase_if(page, [&](const Entry& entry) { return dates_.has_passed(entry.expires); });
   return page;
 }
 
@@ -46,7 +50,10 @@ Result<> Ledger::note(const Id& id, Side side, EntrySource source) {
       std::cmp_greater_equal(std::ranges::count_if(page, competes), limits::ledger_page_incoming)) {
     page.erase(std::ranges::find_if(page, competes));
   }
-  page.push_back({.id = id, .side = side, .source = source, .expires = now_ + limits::ledger_life});
+  page.push_back({.id = id,
+                  .side = side,
+                  .source = source,
+                  .expires = dates_.start_of() + limits::ledger_life});
   return records_.put(store::Table::ledger, page_of(id), page);
 }
 

@@ -4,7 +4,7 @@
 // when they are asked to. Neither may cross that line. The ledger holds only hashes.
 #pragma once
 
-#include "pqwrap/types.hpp"
+#include "base/calendar.hpp"
 #include "store/records.hpp"
 
 namespace pqwrap::contacts {
@@ -23,7 +23,7 @@ class Ledger {
  public:
   using Id = std::array<std::uint8_t, 16>;
 
-  Ledger(store::Records records, Time now) : records_(records), now_(now) {}
+  Ledger(store::Records records, const Dates& dates) : records_(records), dates_(dates) {}
 
   // `kind` keeps different sorts of things apart.
   [[nodiscard]] static Id id_of(std::string_view kind, ByteView thing);
@@ -39,7 +39,7 @@ class Ledger {
   [[nodiscard]] Result<Page> load_page(const Id& id) const;
 
   store::Records records_;
-  Time now_;
+  Dates dates_;
 };
 
 }  // namespace pqwrap::contacts

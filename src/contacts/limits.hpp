@@ -31,8 +31,9 @@ inline constexpr std::size_t timeline_runs = 128;
 // How far ahead of our clock another device's may honestly be.
 inline constexpr std::chrono::days clock_skew{1};
 
-// Signal's servers keep an attachment for 45 days, and its clients resend for 14.
-inline constexpr std::chrono::days ledger_life{46};
+// Signal's servers keep an attachment for 45 days, and its clients resend for 14. The rest is for
+// wrong clocks, as in `old_key_life`.
+inline constexpr std::chrono::days ledger_life{50};
 // Entries of one kind from incoming messages on each of the ledger's 4,096 pages. Ours are never
 // pushed out.
 inline constexpr std::size_t ledger_page_incoming = 32;

@@ -243,15 +243,17 @@ Result<bool> shows_required_key(Directory& directory, const ContactRecord& accou
   return false;
 }
 
-void start_announcements(ContactRecord& account, Time now) {
+void start_announcements(ContactRecord& account, const Dates& dates) {
   for (ContactKey& key : account.keys) {
-    if (key.trust == KeyTrust::announced && !key.announced) key.announced = now;
+    if (key.trust == KeyTrust::announced && !key.announced) key.announced = dates.start_of();
   }
 }
 
-void end_announcements(ContactRecord& account, Time now) {
-  for (const ContactKey& key : account.keys) {
-    if (key.announced && now >= *key.announced + limits::announcement) {
+void end_announcements(ContactRecord& account, const Dates& dates) {
+  for (ContactKey& key : account.keys) {
+    if (!key.announced) continue;
+    key.announced = dates.start_of(*key.announced);
+    if (dates.has_passed(*key.announced + limits::announcement)) {
       account.apply(key.fingerprint, TrustEvent::announcement_over);
     }
   }

@@ -43,8 +43,8 @@ struct KeyAtDevice {
 [[nodiscard]] Result<bool> shows_required_key(Directory& directory, const ContactRecord& account);
 
 // Notes that text is announcing the account's new keys, and ends announcements that have run out.
-void start_announcements(ContactRecord& account, Time now);
-void end_announcements(ContactRecord& account, Time now);
+void start_announcements(ContactRecord& account, const Dates& dates);
+void end_announcements(ContactRecord& account, const Dates& dates);
 
 // The account says that a phone-number identity is its own, or the host does, which is `certain`.
 // A claim can only make the account's own conversation stricter.

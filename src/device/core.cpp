@@ -1,5 +1,6 @@
 #include "device/core.hpp"
 
+#include "contacts/choices.hpp"
 #include "device/migration.hpp"
 
 namespace pqwrap::device {
@@ -31,13 +32,26 @@ Result<Device> Core::create(std::span<const store::Record> records,
 }
 
 Result<> Core::expire_keys() {
+  std::optional<Calendar> stored;
+  Calendar calendar;
   // Looking first spares a reader the wait for other writers.
-  const bool prekeys_due = TRY(
-      read([](Transaction& transaction) { return transaction.messenger.prekeys().has_expired(); }));
+  const bool is_due = TRY(read([&](Transaction& transaction) -> Result<bool> {
+    stored = TRY(transaction.records.find<Calendar>(store::Table::calendar, store::only_record));
+    calendar = timekeeper_.update(stored);
+    return !stored || calendar.has_moved_from(*stored) ||
+           TRY(transaction.messenger.prekeys().has_expired(calendar.dates()));
+  }));
   const auto overdue = local_.hold_timer().overdue(local_.environment().running_time());
-  if (!prekeys_due && !overdue) return {};
+  if (!is_due && !overdue) return {};
   TRY(write([&](Transaction& transaction) -> Result<> {
-    TRY(transaction.messenger.prekeys().delete_expired());
+    TRY(transaction.records.put(store::Table::calendar, store::only_record, calendar));
+    TRY(transaction.messenger.prekeys().delete_expired(calendar.dates()));
+    TRY(transaction.sessions.age_due());
+    if (stored && stored->dates().clock_went_back && !calendar.dates().clock_went_back) {
+      // The clock is believed again, so what it dated while it was wrong can be put right.
+      TRY(transaction.sessions.age_all());
+      TRY(contacts::end_future_times(transaction.directory));
+    }
     return overdue ? transaction.messenger.held_keys().release_through(*overdue) : Result<>();
   }));
   if (overdue) local_.hold_timer().forget_through(*overdue);

@@ -5,6 +5,7 @@
 
 #include "contacts/ledger.hpp"
 #include "contacts/timeline.hpp"
+#include "device/timekeeper.hpp"
 #include "messaging/messenger.hpp"
 
 namespace pqwrap::device {
@@ -22,12 +23,12 @@ struct StoredIdentity {
 // The rooms' views of one transaction of the store, at one reading of the clock. Whoever begins it
 // passes on only the parts that a function uses.
 struct Transaction {
-  Transaction(store::Records all, messaging::LocalDevice& local)
+  Transaction(store::Records all, messaging::LocalDevice& local, const Moment& now)
       : records(all),
-        sessions(all),
-        directory(all, sessions, local.environment().clock()),
+        sessions(all, now.dates),
+        directory(all, sessions, now.instant, now.dates),
         messenger(all, local, directory, sessions),
-        ledger(all, directory.now()),
+        ledger(all, now.dates),
         timelines(all) {}
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
@@ -59,10 +60,12 @@ class Core {
 
   Core(std::unique_ptr<store::Store> store, const StoredIdentity& identity, Environment environment)
       : store_(std::move(store)),
-        local_(identity.kem, identity.seed, identity.name, std::move(environment)) {}
+        local_(identity.kem, identity.seed, identity.name, std::move(environment)),
+        timekeeper_(local_.environment()) {}
 
   [[nodiscard]] store::Store& store() const { return *store_; }
   [[nodiscard]] messaging::LocalDevice& local() { return local_; }
+  [[nodiscard]] Timekeeper& timekeeper() { return timekeeper_; }
   [[nodiscard]] const sealing::OwnIdentity& self() const { return local_.self(); }
 
   // Both run `work(Transaction&)`, which returns a Result, behind the exception barrier.
@@ -76,6 +79,7 @@ class Core {
     return transact(store::Access::write, work, kept);
   }
 
+  // Notes what the clock says, and deletes the keys whose time is surely up.
   [[nodiscard]] Result<> expire_keys();
   // The same, at most once a minute. Call it outside a transaction.
   void expire_keys_in_passing();
@@ -85,7 +89,7 @@ class Core {
   auto transact(store::Access access, const Work& work, KeptFailures kept) {
     return guarded([&]() -> std::invoke_result_t<Work, Transaction&> {
       const auto stored = TRY(store_->begin(access));
-      Transaction transaction(store::Records(*stored), local_);
+      Transaction transaction(store::Records(*stored), local_, timekeeper_.now());
       auto result = work(transaction);
       if (access == store::Access::write && (result || (kept != nullptr && kept(result.error())))) {
         TRY(transaction.directory.flush());
@@ -97,6 +101,7 @@ class Core {
 
   std::unique_ptr<store::Store> store_;
   messaging::LocalDevice local_;
+  Timekeeper timekeeper_;
   std::atomic<contacts::Instant> last_expiry_;
 };
 

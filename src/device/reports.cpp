@@ -22,7 +22,7 @@ std::vector<contacts::PeerId> peer_ids_of(const ContactRecord& record, const Pee
 }
 
 Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& record,
-                    const Peer& peer, Contact& contact) {
+                    const Peer& peer, Time today, Contact& contact) {
   ContactDevice& device = contact.devices.emplace_back(ContactDevice{
       .identity = peer.describe(),
       .trust = contacts::trust_outside_signal(record, peer.fingerprint),
@@ -31,6 +31,7 @@ Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& re
     const messaging::StoredLink stored = TRY(sessions.load(id));
     device.confirmed = device.confirmed || stored.link.is_confirmed();
     contact.last_message = std::max(contact.last_message, stored.last_message);
+    if (!device.unhealed_since) device.unhealed_since = stored.link.unhealed_since(today);
   }
   return {};
 }
@@ -48,7 +49,7 @@ Result<Contact> report(Directory& directory, const messaging::Sessions& sessions
                   .marked = record.statistics.marked,
                   .refused = record.statistics.refused};
   for (const Peer& peer : TRY(directory.held_by(record)))
-    TRY(add_device(sessions, record, peer, contact));
+    TRY(add_device(sessions, record, peer, directory.now(), contact));
   for (const auto& [id, seen] : record.group.members) {
     if (seen < record.group.latest_sent) continue;
     if (const ContactRecord* member = TRY(directory.find(id)))

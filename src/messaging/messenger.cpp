@@ -5,6 +5,12 @@
 
 namespace pqwrap::messaging {
 
+std::string card_dates(const Peer& peer, Time today) {
+  if (!peer.prekey) return {};
+  return " (it ran out on " + day_of(peer.prekey->expires) + ", and today is " + day_of(today) +
+         ")";
+}
+
 Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing::Binding& binding) {
   if (peer.fingerprint == self().fingerprint) {
     return fail(Errc::invalid_argument, "a device has no session with itself", "seal instead");
@@ -21,9 +27,9 @@ Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing:
 
   StoredLink stored = TRY(sessions_->load(peer.id()));
   const auto name_device = [&](Error error) {
-    if (error.code == Errc::card_expired) {
-      error.message += " with the device " + wire::hex(peer.fingerprint).substr(0, 32);
-    }
+    if (error.code != Errc::card_expired) return error;
+    error.message += " with the device " + wire::hex(peer.fingerprint).substr(0, 32);
+    error.message += card_dates(peer, now);
     return error;
   };
   session::Sent sent =

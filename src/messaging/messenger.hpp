@@ -79,6 +79,9 @@ class Messenger {
 // Whether this failure to unwrap has recorded what repairs the session, which should be committed.
 [[nodiscard]] bool records_repair(const Error& error);
 
+// The end of a `card_expired` message, from which the user can tell a wrong clock.
+[[nodiscard]] std::string card_dates(const Peer& peer, Time today);
+
 // The error for a sender that OpenOptions::from or ::verified rules out.
 [[nodiscard]] std::unexpected<Error> untrusted(Trust trust);
 

@@ -52,11 +52,13 @@ Result<sealing::Card> OwnPrekeys::card(std::chrono::days life) {
   return sealing::Card{.identity = local_->self().identity, .prekey = std::move(prekey)};
 }
 
-Result<bool> OwnPrekeys::has_expired() const { return !TRY(load()).expire(now_).empty(); }
+Result<bool> OwnPrekeys::has_expired(const Dates& dates) const {
+  return !TRY(load()).expire(dates).empty();
+}
 
-Result<> OwnPrekeys::delete_expired() {
+Result<> OwnPrekeys::delete_expired(const Dates& dates) {
   Prekeys prekeys = TRY(load());
-  const std::vector<sealing::PrekeyId> deleted = prekeys.expire(now_);
+  const std::vector<sealing::PrekeyId> deleted = prekeys.expire(dates);
   if (deleted.empty()) return {};
   for (const store::Record& record : TRY(records_.raw().list(Table::openings))) {
     wire::Reader key(record.key, "a stored record");

@@ -19,8 +19,8 @@ class OwnPrekeys {
   // Our card, good for at least `life`.
   [[nodiscard]] Result<sealing::Card> card(std::chrono::days life = limits::card_life);
 
-  [[nodiscard]] Result<bool> has_expired() const;
-  [[nodiscard]] Result<> delete_expired();
+  [[nodiscard]] Result<bool> has_expired(const Dates& dates) const;
+  [[nodiscard]] Result<> delete_expired(const Dates& dates);
 
   [[nodiscard]] Result<bool> is_replay(const sealing::PrekeyId& prekey,
                                        const session::SessionId& session) const;

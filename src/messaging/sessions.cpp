@@ -22,12 +22,38 @@ Result<StoredLink> Sessions::load(const PeerId& peer) const {
   auto stored = TRY(records_.find_or_default<StoredLink>(Table::links, peer));
   stored.peer_ = peer;
   stored.indexed_ = stored.link.ids();
+  stored.indexed_date_ = stored.link.oldest();
   return stored;
 }
 
 Result<> Sessions::save(StoredLink& stored) {
+  stored.link.age(dates_);
   TRY(index(stored, stored.link.ids()));
+  TRY(index_date(stored, stored.link.oldest()));
   return records_.put(Table::links, stored.peer_, stored);
+}
+
+Result<> Sessions::age(const PeerId& peer) {
+  StoredLink stored = TRY(load(peer));
+  TRY(index_date(stored, std::nullopt));  // A migrated link has no entry yet.
+  return save(stored);
+}
+
+Result<> Sessions::age_all() {
+  for (const store::Record& record : TRY(records_.raw().list(Table::link_dates))) {
+    TRY(age(TRY(wire::decode_record<PeerId>(record.key))));
+  }
+  return {};
+}
+
+Result<> Sessions::age_due() {
+  for (const store::Record& record : TRY(records_.raw().list(Table::link_dates))) {
+    const Time oldest = TRY(wire::decode_record<Time>(record.value));
+    if (dates_.start_of(oldest) != oldest || dates_.has_passed(oldest + limits::old_key_life)) {
+      TRY(age(TRY(wire::decode_record<PeerId>(record.key))));
+    }
+  }
+  return {};
 }
 
 Result<std::optional<PeerId>> Sessions::peer_of(const session::SessionId& session) const {
@@ -47,6 +73,7 @@ Result<> Sessions::note_opened(StoredLink& stored, ByteView message) {
 Result<> Sessions::forget(const PeerId& peer) {
   StoredLink stored = TRY(load(peer));
   TRY(index(stored, {}));
+  TRY(index_date(stored, std::nullopt));
   for (std::uint64_t block = 0; block < std::min(stored.full_blocks_, ring_size); ++block) {
     TRY(records_.erase(Table::digests, block_key(peer, block)));
   }
@@ -92,6 +119,12 @@ Result<> Sessions::index(StoredLink& stored, std::vector<session::SessionId> ids
   }
   stored.indexed_ = std::move(ids);
   return {};
+}
+
+Result<> Sessions::index_date(StoredLink& stored, std::optional<Time> oldest) {
+  if (std::exchange(stored.indexed_date_, oldest) == oldest) return {};
+  return oldest ? records_.put(Table::link_dates, stored.peer_, *oldest)
+                : records_.erase(Table::link_dates, stored.peer_);
 }
 
 }  // namespace pqwrap::messaging

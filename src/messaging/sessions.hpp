@@ -30,16 +30,24 @@ class StoredLink {
 
   PeerId peer_{};
   std::vector<session::SessionId> indexed_;
+  std::optional<Time> indexed_date_;
 };
 
-// The links within one transaction, and the index that finds them by a session's id.
+// The links within one transaction, and the indexes that find them by a session's id and by age.
 class Sessions final : public contacts::SessionKeeper {
  public:
-  explicit Sessions(store::Records records) : records_(records) {}
+  Sessions(store::Records records, const Dates& dates) : records_(records), dates_(dates) {}
 
   // An empty one if there is none yet.
   [[nodiscard]] Result<StoredLink> load(const PeerId& peer) const;
+  // Ages the link first.
   [[nodiscard]] Result<> save(StoredLink& stored);
+  // A1 and A2 for a link that is not in use, and for every one that has something to date or
+  // delete.
+  [[nodiscard]] Result<> age(const PeerId& peer);
+  [[nodiscard]] Result<> age_due();
+  // The same for all that hold old keys, since a wrong clock may have dated any but the oldest.
+  [[nodiscard]] Result<> age_all();
   // The peer that we have, or lately had, this session with.
   [[nodiscard]] Result<std::optional<PeerId>> peer_of(const session::SessionId& session) const;
 
@@ -54,8 +62,10 @@ class Sessions final : public contacts::SessionKeeper {
   [[nodiscard]] Result<StoredLink::Block> digests_of(const StoredLink& stored) const;
   [[nodiscard]] Result<> add_digest(StoredLink& stored, const StoredLink::MessageDigest& digest);
   [[nodiscard]] Result<> index(StoredLink& stored, std::vector<session::SessionId> ids);
+  [[nodiscard]] Result<> index_date(StoredLink& stored, std::optional<Time> oldest);
 
   store::Records records_;
+  Dates dates_;
 };
 
 }  // namespace pqwrap::messaging

@@ -45,6 +45,7 @@ class Messenger::Unwrapping {
     }
 
     session::Delivery& delivery = *received.delivery;
+    if (signal_ == nullptr) TRY(check_age(delivery));
     Unwrapped result = TRY(admit(delivery.confirmed));
     if (use == KeyUse::spend) {
       stored_.last_message = directory_.now();
@@ -108,6 +109,22 @@ class Messenger::Unwrapping {
       invitation_ = std::move(invitation);
     }
     return named;
+  }
+
+  // A key outlasts its date until the clock has been borne out, but is not used meanwhile. The
+  // Signal layer gets no second try at a message, and so does use it.
+  Result<> check_age(const session::Delivery& delivery) const {
+    Time expires = delivery.key_expires;
+    if (!delivery.confirmed && invitation_ && invitation_->prekey()) {
+      const session::Prekeys prekeys = TRY(messenger_.prekeys_.load());
+      expires = std::min(expires, prekeys.find(*invitation_->prekey())->kept_until());
+    }
+    const Time today = directory_.now();
+    if (today < expires) return {};
+    return fail(
+        delivery.confirmed ? Errc::out_of_step : Errc::unknown_prekey,
+        "the message's key expired on " + day_of(expires) + ", and today is " + day_of(today),
+        "if the clock is wrong, put it right and try again; otherwise ask for the message again");
   }
 
   Result<Unwrapped> admit(bool confirmed) {

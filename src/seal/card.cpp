@@ -1,8 +1,9 @@
 #include "seal/card.hpp"
 
+#include "base/calendar.hpp"
 #include "crypto/label.hpp"
-#include "wire/record.hpp"
 #include "wire/type.hpp"
+#include "wire/writer.hpp"
 
 namespace pqwrap::sealing {
 namespace {
@@ -22,7 +23,11 @@ PrekeyId prekey_id(ByteView public_key) {
 Result<Prekey> Prekey::read(wire::Reader& reader, Kem kem) {
   const ByteView key = TRY(reader.bytes(crypto::public_key_size(kem)));
   Prekey prekey{.key = TRY(crypto::PublicKey::parse(kem, key)).bytes()};
-  TRY(wire::read_field(reader, prekey.expires));
+  const std::uint64_t expiry = TRY(reader.u64());
+  if (std::cmp_greater(expiry, latest_time.time_since_epoch().count())) {
+    return reader.reject("has an impossible date");
+  }
+  prekey.expires = Time(std::chrono::seconds(expiry));
   return prekey;
 }
 

@@ -14,9 +14,13 @@ bool can_reach(const Chain& chain, std::uint32_t counter) {
 // Derives message keys only for the steps that there is room to keep.
 std::vector<SkippedKey> step_to(Chain& chain, std::uint32_t counter) {
   std::vector<SkippedKey> keys;
-  while (counter - chain.next.counter > limits::skipped_keys) chain.skip();
   while (chain.next.counter < counter) {
-    keys.push_back({.position = chain.next, .key = chain.take_key()});
+    if (keys.size() < limits::oldest_skipped_keys ||
+        counter - chain.next.counter <= limits::skipped_keys) {
+      keys.push_back({.position = chain.next, .key = chain.take_key()});
+    } else {
+      chain.skip();
+    }
   }
   return keys;
 }
@@ -29,7 +33,9 @@ bool is_on(const std::optional<Chain>& chain, const Position& position) {
 
 std::optional<Inbox::Lookup> Inbox::find(const Position& position) const {
   const auto skipped = std::ranges::find(skipped_, position, &SkippedKey::position);
-  if (skipped != skipped_.end()) return Lookup{.key = skipped->key.clone()};
+  if (skipped != skipped_.end()) {
+    return Lookup{.key = skipped->key.clone(), .skipped_since = skipped->since};
+  }
 
   const std::optional<Chain>& source = is_on(upcoming_, position) ? upcoming_ : current_;
   // Stepping past the last counter would wrap around to spent ones.
@@ -58,10 +64,29 @@ void Inbox::spend(const Header& header, Lookup lookup) {
   keep(std::move(lookup.stepped_over));
 }
 
+std::uint32_t Inbox::frames_in(const EpochId& epoch) const {
+  if (!current_) return 0;
+  const Position& next = current_->next;
+  return next.epoch == epoch || next.epoch.number == 0 ? next.counter : 0;
+}
+
+void Inbox::age(const Dates& dates) {
+  for (SkippedKey& key : skipped_) key.since = dates.start_of(key.since);
+  std::erase_if(skipped_, [&](const SkippedKey& key) {
+    return dates.has_passed(key.since + limits::old_key_life);
+  });
+}
+
+std::optional<Time> Inbox::oldest() const {
+  if (skipped_.empty()) return std::nullopt;
+  return std::ranges::min_element(skipped_, {}, &SkippedKey::since)->since;
+}
+
 void Inbox::keep(std::vector<SkippedKey> keys) {
   std::ranges::move(keys, std::back_inserter(skipped_));
-  if (skipped_.size() > limits::skipped_keys) {
-    skipped_.erase(skipped_.begin(), skipped_.end() - limits::skipped_keys);
+  if (skipped_.size() > limits::oldest_skipped_keys + limits::skipped_keys) {
+    skipped_.erase(skipped_.begin() + limits::oldest_skipped_keys,
+                   skipped_.end() - limits::skipped_keys);
   }
 }
 

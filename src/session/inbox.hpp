@@ -1,15 +1,18 @@
 // The keys of the frames that a session can still open: docs/protocol.md, F3.
 #pragma once
 
+#include "base/calendar.hpp"
 #include "session/keys.hpp"
 
 namespace pqwrap::session {
 
+// The key of a frame that a later one has overtaken.
 struct SkippedKey {
   Position position;
   MessageKey key;
+  Time since = undated;
 
-  static auto fields(auto& self) { return std::tie(self.position, self.key); }
+  static auto fields(auto& self) { return std::tie(self.position, self.key, self.since); }
 };
 
 class Inbox {
@@ -19,6 +22,7 @@ class Inbox {
     MessageKey key;
     std::optional<Chain> chain_after;  // Only of a fresh frame.
     std::vector<SkippedKey> stepped_over;
+    Time skipped_since = undated;  // Only of a late frame.
   };
 
   Inbox() = default;
@@ -28,6 +32,13 @@ class Inbox {
   void spend(const Header& header, Lookup lookup);
   void expect(Chain upcoming) { upcoming_ = std::move(upcoming); }
   [[nodiscard]] bool has_current() const { return current_.has_value(); }
+  // How many frames the peer is known to have sent in `epoch`, or in epoch 0 if that is its last.
+  [[nodiscard]] std::uint32_t frames_in(const EpochId& epoch) const;
+
+  // A1: dates the skipped keys that have no date, and deletes those whose time is up.
+  void age(const Dates& dates);
+  // The date of the oldest skipped key, if there is one.
+  [[nodiscard]] std::optional<Time> oldest() const;
 
   static auto fields(auto& self) { return std::tie(self.current_, self.upcoming_, self.skipped_); }
 

@@ -1,17 +1,61 @@
 #include "session/link.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace pqwrap::session {
 namespace {
 
 auto order(const Session& session) { return std::tie(session.rank, session.id); }
 
+// A2: whether neither side will send in `session` again. Until the peer has confirmed `current`, it
+// may go on in an older session for any length of time.
+bool is_superseded(const Session& session, const Session& current) {
+  if (!current.ages.peer_confirmed) return false;
+  if (const auto* initiating = std::get_if<Initiating>(&session.stage)) return !initiating->live;
+  return order(session) < order(current);
+}
+
 }  // namespace
 
 void Link::end_all() {
   while (!sessions_.empty()) end(sessions_.front().id);
   repair_ = false;
+}
+
+void Link::age(const Dates& dates) {
+  const Session* highest = current();
+  std::vector<SessionId> overdue;
+  for (Session& session : sessions_) {
+    session.inbox.age(dates);
+    session.ages.epoch_since = dates.start_of(session.ages.epoch_since);
+    std::optional<Time>& since = session.ages.superseded_since;
+    if (!since && (highest == nullptr || !is_superseded(session, *highest))) continue;
+    since = dates.start_of(since.value_or(undated));
+    if (dates.has_passed(*since + limits::old_key_life)) overdue.push_back(session.id);
+  }
+  for (const SessionId& id : overdue) end(id);
+}
+
+std::optional<Time> Link::oldest() const {
+  std::optional<Time> oldest;
+  for (const Session& session : sessions_) {
+    for (const std::optional<Time>& since :
+         {session.inbox.oldest(), session.ages.superseded_since}) {
+      if (since) oldest = std::min(*since, oldest.value_or(undated));
+    }
+  }
+  return oldest;
+}
+
+std::optional<Time> Link::unhealed_since(Time today) const {
+  if (sessions_.empty()) return std::nullopt;
+  const Session& session = is_confirmed() ? *current() : sessions_.back();
+  const Position& ours = session.ratchet.position();
+  const std::uint64_t frames = std::uint64_t{ours.counter} + session.inbox.frames_in(ours.epoch);
+  const Time since = std::min(session.ages.epoch_since, today);
+  const bool is_long = today - since >= limits::healing_time || frames >= limits::healing_messages;
+  return is_long ? std::optional(since) : std::nullopt;
 }
 
 void Link::absorb(Link other) {
@@ -39,9 +83,11 @@ Session* Link::find(const SessionId& id) {
   return found == sessions_.end() ? nullptr : &*found;
 }
 
-Session* Link::current() {
-  Session* highest = nullptr;
-  for (Session& session : sessions_) {
+Session* Link::current() { return const_cast<Session*>(std::as_const(*this).current()); }
+
+const Session* Link::current() const {
+  const Session* highest = nullptr;
+  for (const Session& session : sessions_) {
     if (session.is<Confirmed>() && (highest == nullptr || order(session) > order(*highest))) {
       highest = &session;
     }

@@ -17,6 +17,9 @@ struct Delivery {
   std::optional<sealing::Prekey> prekey;  // P2: to replace the one that we know.
   MessageKey key;                         // The link has spent it.
   std::optional<Bytes> statements;        // D5: only from a sender that is confirmed.
+  // When that key was due to be deleted, for a caller whose clock is past the date that it has
+  // aged the link to. Far in the future for a key that is in time.
+  Time key_expires = latest_time;
 };
 
 class Link {
@@ -35,6 +38,14 @@ class Link {
   // Takes over the sessions of another link with the same device.
   void absorb(Link other);
 
+  // A1 and A2: dates what has no date, and deletes what is too old. Call it before storing a link.
+  void age(const Dates& dates);
+  // The date of the oldest thing that age() will delete, if there is one.
+  [[nodiscard]] std::optional<Time> oldest() const;
+  // When the epoch that we send in began, if that is many days or many frames ago. A thief of
+  // either device's state can read all of it.
+  [[nodiscard]] std::optional<Time> unhealed_since(Time today) const;
+
   [[nodiscard]] bool has_sessions() const { return !sessions_.empty(); }
   [[nodiscard]] bool is_confirmed() const;
   // Of the sessions that are kept, and of those that ended lately.
@@ -49,6 +60,7 @@ class Link {
 
   [[nodiscard]] Session* find(const SessionId& id);
   [[nodiscard]] Session* current();
+  [[nodiscard]] const Session* current() const;
   [[nodiscard]] Session* live();
   [[nodiscard]] Session* newest_responding();
   [[nodiscard]] std::uint32_t next_rank();

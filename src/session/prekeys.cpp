@@ -1,8 +1,18 @@
 #include "session/prekeys.hpp"
 
+#include <ranges>
+
 #include "base/limits.hpp"
 
 namespace pqwrap::session {
+namespace {
+
+// Whether an ordinary prekey lasts far longer than one made today, so the clock was ahead then.
+bool is_misdated(const OwnPrekey& prekey, Time today) {
+  return !prekey.long_lived && prekey.expires > today + 3 * limits::card_life;
+}
+
+}  // namespace
 
 OwnPrekey OwnPrekey::from_seed(Kem kem, crypto::KemSeed seed, Time expires) {
   const sealing::PrekeyId id = sealing::prekey_id(crypto::PrivateKey(kem, seed).public_bytes());
@@ -13,11 +23,12 @@ sealing::Prekey OwnPrekey::public_half(Kem kem) const {
   return {.key = crypto::PrivateKey(kem, seed).public_bytes(), .expires = expires};
 }
 
+Time OwnPrekey::kept_until() const { return expires + limits::prekey_grace; }
+
 const OwnPrekey* Prekeys::current(Time now) const {
-  // One that lasts far too long was made while the clock was ahead, and would never rotate.
   const auto found = std::ranges::find_if(all, [&](const OwnPrekey& prekey) {
-    const auto left = prekey.expires - now;
-    return !prekey.long_lived && left > limits::card_life && left <= 3 * limits::card_life;
+    return !prekey.long_lived && prekey.expires - now > limits::card_life &&
+           !is_misdated(prekey, now);
   });
   return found == all.end() ? nullptr : &*found;
 }
@@ -57,13 +68,18 @@ void Prekeys::count_opening(const sealing::PrekeyId& id) {
   }
 }
 
-std::vector<sealing::PrekeyId> Prekeys::expire(Time now) {
+std::vector<sealing::PrekeyId> Prekeys::expire(const Dates& dates) {
+  // A misdated prekey would stay until its date came, so it goes with any that was made after it.
+  // To a clock that is behind, every prekey looks misdated.
   std::vector<sealing::PrekeyId> deleted;
-  std::erase_if(all, [&](const OwnPrekey& prekey) {
-    const bool due = now >= prekey.expires + limits::prekey_grace;
-    if (due) deleted.push_back(prekey.id);
-    return due;
-  });
+  for (const OwnPrekey& prekey : all | std::views::reverse) {
+    if (dates.has_passed(prekey.kept_until()) ||
+        (!deleted.empty() && !dates.clock_went_back && is_misdated(prekey, dates.today))) {
+      deleted.push_back(prekey.id);
+    }
+  }
+  std::erase_if(all,
+                [&](const OwnPrekey& prekey) { return std::ranges::contains(deleted, prekey.id); });
   return deleted;
 }
 

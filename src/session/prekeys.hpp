@@ -1,6 +1,7 @@
 // A device's own prekeys, from their making to their deletion.
 #pragma once
 
+#include "base/calendar.hpp"
 #include "seal/card.hpp"
 
 namespace pqwrap::session {
@@ -14,6 +15,8 @@ struct OwnPrekey {
 
   [[nodiscard]] static OwnPrekey from_seed(Kem kem, crypto::KemSeed seed, Time expires);
   [[nodiscard]] sealing::Prekey public_half(Kem kem) const;
+  // When its grace runs out.
+  [[nodiscard]] Time kept_until() const;
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.seed, self.expires, self.long_lived, self.openings);
@@ -33,7 +36,7 @@ struct Prekeys {
   [[nodiscard]] const OwnPrekey* find(const sealing::PrekeyId& id) const;
   void count_opening(const sealing::PrekeyId& id);
   // Deletes those whose grace has run out, and names them.
-  [[nodiscard]] std::vector<sealing::PrekeyId> expire(Time now);
+  [[nodiscard]] std::vector<sealing::PrekeyId> expire(const Dates& dates);
 
   static auto fields(auto& self) { return std::tie(self.all); }
 };

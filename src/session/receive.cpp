@@ -44,7 +44,7 @@ class Link::Receiver {
     if (header.sender == session->role) return own_message();
 
     Result<VerifiedFrame> frame = session->verify(parties_, message, binding);
-    if (frame) return deliver(*session, header, std::move(*frame));
+    if (frame) return deliver(*session, message, std::move(*frame));
     const Errc code = frame.error().code;
     if (code == Errc::out_of_step) note_out_of_step(*session);
     if (code == Errc::out_of_step || code == Errc::unknown_prekey) {
@@ -88,6 +88,7 @@ class Link::Receiver {
   void confirm(Session& session) {
     if (!session.is<Responding>()) return;
     session.stage = Confirmed{};
+    session.ages.peer_confirmed = true;
     note_confirmation();
   }
 
@@ -96,8 +97,12 @@ class Link::Receiver {
     link_.repair_ = false;
   }
 
-  Result<Delivery> deliver(Session& session, const Header& header, VerifiedFrame frame) {
+  Result<Delivery> deliver(Session& session, const Message& message, VerifiedFrame frame) {
+    const Header& header = message.header;
     Delivery delivery{.prekey = frame.prekey(), .key = frame.key().clone()};
+    delivery.key_expires =
+        std::min(frame.skipped_since(), session.ages.superseded_since.value_or(undated)) +
+        limits::old_key_life;
     wire::Writer(delivery.content).bytes(frame.content());
     if (const auto& said = frame.statements())
       delivery.statements.emplace(said->begin(), said->end());
@@ -107,6 +112,10 @@ class Link::Receiver {
     // Epoch 0 rests on our own keys alone, so a thief of those could write in it for anyone.
     delivery.confirmed = header.position.epoch.number != 0;
     if (delivery.confirmed) confirm(session);
+    // A2. A responder puts its reply on every frame until it has confirmed the session.
+    if (delivery.confirmed && !std::ranges::contains(message.riders, session.id, &Rider::session)) {
+      session.ages.peer_confirmed = true;
+    }
     // P2
     if (&session != link_.current()) delivery.prekey.reset();
     if (delivery.prekey) session.announcements.to_acknowledge = delivery.prekey->id();

@@ -84,9 +84,11 @@ Result<VerifiedFrame> Session::verify(const Parties& parties, const Message& mes
 
 void Session::commit(const Header& header, VerifiedFrame frame) {
   inbox.spend(header, std::move(frame.lookup_));
+  const EpochId epoch = ratchet.position().epoch;
   if (auto upcoming = ratchet.commit(header.position.epoch.number, std::move(frame.next_))) {
     inbox.expect(std::move(*upcoming));
   }
+  if (ratchet.position().epoch != epoch) ages.epoch_since = undated;
   if (frame.acknowledged_) announcements.peer_has = frame.acknowledged_;
 }
 

@@ -66,6 +66,20 @@ struct Announcements {
   }
 };
 
+// A1 and A2. These are the only part of a session that the clock affects.
+struct Ages {
+  // When our sending chain's epoch began, which is when the session last healed.
+  Time epoch_since = undated;
+  // We have seen that the peer has confirmed this session too.
+  bool peer_confirmed = false;
+  // Set once the peer is known to have moved on to a later session.
+  std::optional<Time> superseded_since;
+
+  static auto fields(auto& self) {
+    return std::tie(self.epoch_since, self.peer_confirmed, self.superseded_since);
+  }
+};
+
 // What a sender chooses for one message.
 struct Draft {
   ByteView content;
@@ -89,6 +103,7 @@ class VerifiedFrame {
  public:
   [[nodiscard]] ByteView content() const { return payload_.content(); }
   [[nodiscard]] const MessageKey& key() const { return lookup_.key; }
+  [[nodiscard]] Time skipped_since() const { return lookup_.skipped_since; }
   [[nodiscard]] const std::optional<sealing::Prekey>& prekey() const { return prekey_; }
   // D5: absent in a frame of epoch 0, whatever that carries.
   [[nodiscard]] const std::optional<ByteView>& statements() const { return statements_; }
@@ -117,6 +132,7 @@ struct Session {
   Ratchet ratchet;
   Inbox inbox;
   Announcements announcements;
+  Ages ages;
 
   template <class Stage>
   [[nodiscard]] bool is() const {
@@ -133,8 +149,8 @@ struct Session {
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.role, self.rank, self.stage, self.first_content_allowed,
-                    self.link_key, self.rider_backoff, self.ratchet, self.inbox,
-                    self.announcements);
+                    self.link_key, self.rider_backoff, self.ratchet, self.inbox, self.announcements,
+                    self.ages);
   }
 
  private:

@@ -31,7 +31,7 @@ class Receiver {
     Directory& directory = exchange_.directory();
     const SignalDevice& device = exchange_.device();
     had_layer_ = device.key && device.layer != contacts::LayerPresence::gone;
-    end_announcements(account_, directory.now());
+    end_announcements(account_, directory.dates());
     if (!content_.phone_identity.empty()) {
       TRY(tie_phone_identity(directory, account_, content_.phone_identity, false));
     }
@@ -166,7 +166,7 @@ class Receiver {
     if (!author_.is_protected) marks = arrival_.frame() ? texts::unconfirmed : texts::unprotected;
     if (announces_new_key()) {
       marks.append(marks.empty() ? "" : " ").append(texts::new_key);
-      start_announcements(account_, exchange_.directory().now());
+      start_announcements(account_, exchange_.directory().dates());
     }
     report_.outcome = Outcome::marked;
     report_.content = pad(with_mark(content_, marks));

@@ -62,7 +62,7 @@ class Sender {
     key_ = TRY(key_at(directory, account, device_));
     const bool is_text = is_private(content_.kind);
     copy_ = {.kind = content_.kind,
-             .device = trust_in(device_, key_, mode_),
+             .device = trust_in(device_, key_, mode()),
              // Only a key that the user can accept or remove may stop what they write.
              .key_changed = key_ && device_.waiting &&
                             (!is_text || TRY(awaits_user(directory, account, device_))),
@@ -78,6 +78,10 @@ class Sender {
     }
     return {};
   }
+
+  // Signal drops a typing indicator for a device that is offline. In a session, each would leave a
+  // skipped key there. A stock one would look as if we had lost the layer.
+  [[nodiscard]] Mode mode() const { return is_typing_indicator(content_) ? Mode::seal : mode_; }
 
   // Behind malformed Content, a field of ours could be read as part of it.
   [[nodiscard]] bool can_carry_additions() const {
@@ -149,7 +153,8 @@ class Sender {
 
   Result<FrameHeader> next_header() {
     const bool kept_inside = copy_.required && is_private(copy_.kind);
-    StatedPolicy policy = TRY(exchange_.stated_policy());
+    // A peer that uses sessions would not take a sealed frame's word for it.
+    StatedPolicy policy = mode() == mode_ ? TRY(exchange_.stated_policy()) : StatedPolicy::unstated;
     // The reader must not quote an old message outside, just because our policy has changed since.
     if (kept_inside && policy == StatedPolicy::automatic &&
         !exchange_.conversation().policy.is_bound()) {
@@ -162,7 +167,7 @@ class Sender {
 
   // A peer that uses sessions lifts our `require` only on a frame that proves us.
   Result<bool> needs_session(const contacts::Peer& peer, StatedPolicy policy) {
-    if (mode_ == Mode::session) return true;
+    if (mode() == Mode::session) return true;
     const bool was_required = !exchange_.conversation().policy.times.past.empty() ||
                               !TRY(exchange_.directory().settings())->default_times.past.empty();
     return policy == StatedPolicy::automatic && was_required && TRY(messenger_.has_sessions(peer));
@@ -182,7 +187,9 @@ class Sender {
                               : messenger_.seal(peer, plaintext, bound);
     if (!frame && frame.error().code == Errc::card_expired) {
       if (copy_.required && is_private(copy_.kind) && !copy_.invitation) {
-        return fail(Errc::card_expired, "that contact's card has expired, and there is no session",
+        return fail(Errc::card_expired,
+                    "that contact's card has expired, and there is no session" +
+                        messaging::card_dates(peer, exchange_.directory().now()),
                     "send the text /pqwrap, and wait until it has been delivered");
       }
       handshake = TRY(messenger_.wrap(peer, {}, bound));

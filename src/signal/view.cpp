@@ -48,7 +48,8 @@ ConversationState state_of(const ConversationView& view, bool is_group, bool kno
 
 class Viewer {
  public:
-  Viewer(Directory& directory, const Host& host) : directory_(directory), host_(host) {}
+  Viewer(Directory& directory, const messaging::Sessions& sessions, const Host& host)
+      : directory_(directory), sessions_(sessions), host_(host) {}
 
   Result<ConversationView> run(const std::string& address) {
     const contacts::HomeSettings& home = *TRY(directory_.settings());
@@ -116,7 +117,7 @@ class Viewer {
     PersonView person{.address = address, .name = name_of(account)};
     for (const SignalDevice& device : account.devices) {
       const std::optional<KeyAtDevice> key = TRY(key_at(directory_, account, device));
-      if (key) person.devices.push_back(pinned_key(account, device, *key));
+      if (key) person.devices.push_back(TRY(pinned_key(account, device, *key)));
       if (!TRY(awaits_user(directory_, account, device))) continue;
       std::optional<Peer> waiting = TRY(directory_.find_held(device.waiting.value()));
       if (!waiting) waiting = TRY(directory_.find_stranger(device.waiting.value()));
@@ -127,18 +128,22 @@ class Viewer {
     return person;
   }
 
-  [[nodiscard]] DeviceView pinned_key(const ContactRecord& account, const SignalDevice& device,
-                                      const KeyAtDevice& key) const {
+  Result<DeviceView> pinned_key(const ContactRecord& account, const SignalDevice& device,
+                                const KeyAtDevice& key) const {
     const DeviceStatus status = status_of(account, device, key);
-    return {.identity = key.peer.describe(),
-            .status = status,
-            .reads = is_reader(device, key, view_.required),
-            // Outside `require` a silent device gets stock, and so misses nothing.
-            .needs_user = status == DeviceStatus::announced || status == DeviceStatus::waiting ||
-                          (status == DeviceStatus::silent && view_.required)};
+    const messaging::StoredLink stored = TRY(sessions_.load(key.peer.id()));
+    return DeviceView{.identity = key.peer.describe(),
+                      .status = status,
+                      .reads = is_reader(device, key, view_.required),
+                      // Outside `require` a silent device gets stock, and so misses nothing.
+                      .needs_user = status == DeviceStatus::announced ||
+                                    status == DeviceStatus::waiting ||
+                                    (status == DeviceStatus::silent && view_.required),
+                      .unhealed_since = stored.link.unhealed_since(directory_.now())};
   }
 
   Directory& directory_;
+  const messaging::Sessions& sessions_;
   const Host& host_;
   std::string own_account_;
   ConversationView view_;
@@ -161,7 +166,7 @@ bool PersonView::reads() const { return std::ranges::any_of(devices, &DeviceView
 Result<ConversationView> view_conversation(Device& device, const std::string& address,
                                            const Host& host) {
   return device::Core::of(device)->read([&](device::Transaction& transaction) {
-    return Viewer(transaction.directory, host).run(address);
+    return Viewer(transaction.directory, transaction.sessions, host).run(address);
   });
 }
 

@@ -12,6 +12,8 @@ namespace {
 
 // Closing need not wait long: whoever else has the lock will sweep too.
 constexpr std::chrono::milliseconds closing_patience{200};
+// Time for a program that has found a migration under way to let go of the database.
+constexpr std::chrono::seconds leaving_patience{1};
 
 std::unexpected<Error> log_removed() {
   return fail(Errc::home_changed, "the home's log was removed while the home was open",
@@ -110,6 +112,31 @@ void Connection::detach() noexcept {
   log_files_ = {};
 }
 
+Result<> Connection::wait_for_migration() {
+  if (TRY(schema::read_version(*database_)) == schema_version) return {};
+  detach();
+  TRY(turns_.claim_migration(patience_));
+  TRY(attach());
+  is_migrating_ = TRY(schema::read_version(*database_)) != schema_version;
+  if (!is_migrating_) turns_.end_migration();
+  return {};
+}
+
+// Release 1.0 opens a home only in its turn, so none can come between this and the commit.
+Result<> Connection::raise_version() {
+  const auto deadline = std::chrono::steady_clock::now() + leaving_patience;
+  while (!TRY(presence_.value().is_alone())) {
+    if (std::chrono::steady_clock::now() >= deadline) {
+      return fail(Errc::store_locked,
+                  "an older pqwrap has the home open, so this one has left it as it is",
+                  "quit that program and try again; if it is Signal, run pqwrap-signal install "
+                  "before you start it again, since an older pqwrap cannot read an upgraded home");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return schema::write_version(*database_);
+}
+
 Result<> Connection::commit() {
   if (!std::exchange(has_written_, true)) turns_.promise_to_sweep(true);
   Result<> committed = database_->run("COMMIT");
@@ -119,6 +146,7 @@ Result<> Connection::commit() {
     empty_log();
     return committed;
   }
+  if (std::exchange(is_migrating_, false)) turns_.end_migration();
   // It went into a file that the next crash would take with it.
   if (has_lost_log() && !save_removed_log()) return log_removed();
   return {};

@@ -40,6 +40,13 @@ class Connection {
   [[nodiscard]] Result<> attach();
   void detach() noexcept;
 
+  // If the home is an older release's, waits while another program of ours migrates it. It lets go
+  // of the database meanwhile, so that the other does not take it for an older program.
+  [[nodiscard]] Result<> wait_for_migration();
+  // Within a transaction. It fails while an older program has the home open, since that would be
+  // cut off in the middle of its work.
+  [[nodiscard]] Result<> raise_version();
+
   [[nodiscard]] Database& database() { return *database_; }
   [[nodiscard]] Result<> commit();
   void empty_log() noexcept;
@@ -59,6 +66,7 @@ class Connection {
   std::optional<Presence> presence_;
   LogFiles log_files_;  // As they were when the database was attached.
   bool has_written_ = false;
+  bool is_migrating_ = false;
 };
 
 // A transaction of the database, within a turn. It is undone unless it was committed.

@@ -47,7 +47,7 @@ class DurableTransaction final : public Transaction {
   }
 
   Result<> raise_version() override {
-    return attempt(Access::write, [&] { return schema::write_version(connection_->database()); });
+    return attempt(Access::write, [&] { return connection_->raise_version(); });
   }
 
   Result<> commit() override {

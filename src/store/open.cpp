@@ -57,6 +57,7 @@ Result<crypto::SecretBytes> attach_and_read_keybox(Connection& connection) {
   TRY(connection.wait_for_a_removed_log());
   Turns::Turn turn = connection.take_turn_to_read();
   TRY(connection.attach());
+  TRY(connection.wait_for_migration());
   Result<crypto::SecretBytes> box = schema::read_keybox(connection.database());
   turn.reset();
   connection.sweep();  // What a process that was killed has left.

@@ -38,4 +38,16 @@ Result<bool> Presence::is_announced(const Home& home) {
       .is_locked_elsewhere(shared_lock.start, shared_lock.size);
 }
 
+// F_GETLK overlooks our own SQLite's lock, which is the process's, but not this open file's.
+Result<bool> Presence::is_alone() const {
+  const auto [start, size] = shared_lock;
+  struct flock other{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
+  database_.set_lock(F_UNLCK, start, size);
+  const bool answered = ::fcntl(database_.number(), F_GETLK, &other) == 0;
+  if (!database_.set_lock(F_RDLCK, start, size) || !answered) {
+    return system_failure("lock the home", errno);
+  }
+  return other.l_type == F_UNLCK;
+}
+
 }  // namespace pqwrap::store

@@ -15,6 +15,8 @@ class Presence {
   [[nodiscard]] static Result<Presence> announce(const Home& home);
   // Whether any program has the database open.
   [[nodiscard]] static Result<bool> is_announced(const Home& home);
+  // Whether no other connection, in any program, has it open. It needs the home's lock.
+  [[nodiscard]] Result<bool> is_alone() const;
 
  private:
   Presence(Descriptor database, Descriptor log_index)

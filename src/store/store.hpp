@@ -41,7 +41,7 @@ class Transaction {
   [[nodiscard]] virtual Result<> erase(Table table, ByteView key) = 0;
   // The schema version of the records, which is at most ours.
   [[nodiscard]] virtual Result<std::uint8_t> version() = 0;
-  // Declares that they have been migrated to ours.
+  // Declares that they have been migrated to ours. Fails while an older program has the home open.
   [[nodiscard]] virtual Result<> raise_version() = 0;
   // Ends the transaction. The changes are durable when this succeeds, and with none it writes
   // nothing. After an I/O error they may yet have been kept, all of them or none.

@@ -9,7 +9,8 @@ namespace pqwrap::store {
 // undo forward secrecy or has no use.
 enum class Table : std::uint8_t {
   // src/device
-  identity = 1,  // One StoredIdentity.
+  identity = 1,   // One StoredIdentity.
+  calendar = 20,  // One Calendar.
 
   // src/contacts
   settings = 2,    // One HomeSettings.
@@ -34,6 +35,7 @@ enum class Table : std::uint8_t {
   digests = 69,      // A block of digests, by the peer's id and a slot.
   held = 70,         // HeldKey, by ticket.
   tickets = 71,      // One range of the tickets that may still be held.
+  link_dates = 90,   // By the peer's id, the date of the oldest thing that ages in its link.
 };
 
 inline constexpr std::uint8_t first_live_table = 64;

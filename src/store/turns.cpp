@@ -24,6 +24,7 @@ constexpr Byte turnstile{.offset = 0, .pause = 2ms};
 constexpr Byte room{.offset = 1, .pause = 100us};  // Only one waits for it.
 constexpr Byte file_names{.offset = 2, .pause = 2ms};
 constexpr Byte sweepers{.offset = 3};
+constexpr Byte migrator{.offset = 4, .pause = 2ms};
 
 bool set(const Descriptor& file, const Byte& byte, short type) {
   return file.set_lock(type, byte.offset, 1);
@@ -80,6 +81,12 @@ Result<Turns::Pin> Turns::claim_files(std::chrono::milliseconds patience) {
   TRY(acquire(file_, file_names, patience));
   return Pin(&file_);
 }
+
+Result<> Turns::claim_migration(std::chrono::milliseconds patience) {
+  return acquire(file_, migrator, patience);
+}
+
+void Turns::end_migration() { set(file_, migrator, F_UNLCK); }
 
 void Turns::promise_to_sweep(bool promised) { set(file_, sweepers, promised ? F_RDLCK : F_UNLCK); }
 

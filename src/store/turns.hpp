@@ -40,6 +40,10 @@ class Turns {
   // Waits until nobody has them pinned, and lets nobody pin them.
   [[nodiscard]] Result<Pin> claim_files(std::chrono::milliseconds patience);
 
+  // One program at a time may have an older release's home open in order to migrate it.
+  [[nodiscard]] Result<> claim_migration(std::chrono::milliseconds patience);
+  void end_migration();
+
   // Tells other programs whether this one will empty the log, so that they need no turn to do it.
   void promise_to_sweep(bool promised);
   [[nodiscard]] bool another_will_sweep() const;

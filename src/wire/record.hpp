@@ -10,6 +10,7 @@
 #include <tuple>
 #include <variant>
 
+#include "base/calendar.hpp"
 #include "crypto/secret.hpp"
 #include "wire/reader.hpp"
 #include "wire/writer.hpp"
@@ -66,17 +67,14 @@ struct Codec<Enum> {
 };
 
 template <>
-struct Codec<std::chrono::sys_seconds> {
-  // The year 9999, so that no sum with a time overflows.
-  static constexpr std::uint64_t latest = 253402300799;
-
-  static void write(RecordWriter& writer, std::chrono::sys_seconds time) {
+struct Codec<Time> {
+  static void write(RecordWriter& writer, Time time) {
     writer.u64(static_cast<std::uint64_t>(time.time_since_epoch().count()));
   }
-  static Result<> read(Reader& reader, std::chrono::sys_seconds& time) {
-    const std::uint64_t seconds = TRY(reader.u64());
-    if (seconds > latest) return reader.reject("has an impossible date");
-    time = std::chrono::sys_seconds(std::chrono::seconds(seconds));
+  // Version 1.0 stored whatever the clock said, a date before 1970 too.
+  static Result<> read(Reader& reader, Time& time) {
+    const std::chrono::seconds stored(static_cast<std::int64_t>(TRY(reader.u64())));
+    time = std::clamp(Time(stored), Time(), latest_time);
     return {};
   }
 };

@@ -7,8 +7,10 @@ namespace {
 class Keys : public TwoParties {
  protected:
   static bool has_overdue_prekeys(const Party& party) {
-    return must(party.core().read(
-        [](auto& transaction) { return transaction.messenger.prekeys().has_expired(); }));
+    return must(party.core().read([](auto& transaction) {
+      return transaction.messenger.prekeys().has_expired(
+          {.today = transaction.directory.now(), .passed = transaction.directory.now()});
+    }));
   }
   [[nodiscard]] std::chrono::seconds life_of(const std::string& card) const {
     return must(inspect(bytes_of(card))).expires.value() - clocks->now;
@@ -20,8 +22,10 @@ class Keys : public TwoParties {
 TEST_F(Keys, LoadingWrappingAndOpeningEachDeleteOverduePrekeys) {
   converse();
   Party loaded = alice.copy(alice.snapshot());
-  clocks->now += year;
+  clocks->pass(year);
   for (const Party* party : {&loaded, &alice, &bob}) ASSERT_TRUE(has_overdue_prekeys(*party));
+  loaded.restart(loaded.snapshot());
+  clocks->pass(limits::jump_confirmation);
   loaded.restart(loaded.snapshot());
   say(alice, bob);
   for (const Party* party : {&loaded, &alice, &bob}) EXPECT_FALSE(has_overdue_prekeys(*party));

@@ -236,7 +236,10 @@ TEST_F(Streams, TheEmptyFormStartsSessionsFromExpiredCards) {
   clocks->now += std::chrono::days(61);
   EXPECT_EQ(outcome(alice->wrap(both, bytes_of("x"))), "card_expired");
   const std::string device = bob->identity().fingerprint.substr(0, 32);
-  EXPECT_TRUE(alice->wrap("bob", bytes_of("x")).error().message.ends_with(device));
+  EXPECT_TRUE(
+      alice->wrap("bob", bytes_of("x"))
+          .error()
+          .message.ends_with(device + " (it ran out on 2030-03-02, and today is 2030-03-03)"));
   Bytes message = must(alice->wrap(both, {}));
   EXPECT_EQ(must(inspect(message)).plaintext_size, 0U);
   EXPECT_EQ(alice.read(message), "[own_message]");

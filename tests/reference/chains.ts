@@ -2,7 +2,8 @@
 import { Role, type Header } from './message.ts';
 import { hex, L, MAC, U32_MAX, type Bytes } from './notation.ts';
 
-const MAX_SKIPPED = 2048;
+const NEWEST_SKIPPED = 2048;
+const OLDEST_SKIPPED = 512;
 const MAX_STEPS = 32_768;
 
 /** A chain key, or a skipped frame's message key, and where it stands. */
@@ -11,6 +12,8 @@ export interface Chain {
   check: string;
   counter: number;
   key: Bytes;
+  /** When it was skipped. */
+  since?: number;
 }
 
 export interface Epoch {
@@ -48,7 +51,8 @@ const reaches = (chain: Chain, counter: number): boolean =>
 
 function skipTo(receiving: Receiving, chain: Chain, counter: number): void {
   while (chain.counter < counter) receiving.skipped.push({ ...chain, key: step(chain) });
-  receiving.skipped = receiving.skipped.slice(-MAX_SKIPPED);
+  const { skipped } = receiving;
+  skipped.splice(OLDEST_SKIPPED, skipped.length - OLDEST_SKIPPED - NEWEST_SKIPPED);
 }
 
 /** Spends the frame's key, if there is one. The caller discards the state if the frame fails. */

@@ -1,6 +1,7 @@
 // A device that speaks docs/protocol.md. It wipes nothing and keeps nothing safe: for tests only.
 import { randomBytes } from '@noble/hashes/utils.js';
 
+import { age } from './ageing.ts';
 import { encodeCard, fingerprint, parseCard, type Identity } from './card.ts';
 import { keyPair, type Kem, type KeyPair } from './kem.ts';
 import { EMPTY, hex, reject, type Bytes, type Random } from './notation.ts';
@@ -88,7 +89,9 @@ export class ReferenceDevice {
     if (!handedOut) prekeys.push((handedOut = this.#makePrekey(random(64), now + 60 * DAY)));
 
     const self = { identity, pair: this.#pair, prekeys, handedOut, rekeyInterval, now, random };
+    for (const peer of peers.values()) age(peer, now);
     const result = work(self, peers);
+    for (const peer of peers.values()) age(peer, now);
     this.state = { prekeys, peers };
     return result;
   }

@@ -111,6 +111,17 @@ describe('scenarios', () => {
     assert.equal(parseMessage(alternate(a, b, 2)).epoch, 3);
   });
 
+  bothWays('more lost frames than keys are kept', (a, b) => {
+    connect(a, b);
+    const lost = Array.from({ length: 2600 }, (_, index) => a.send(String(index)));
+    say(a, b, 'overtaking');
+    const outcomes = [511, 512, 551, 552].map((index) => b.receive(lost[index] ?? assert.fail()));
+    assert.deepEqual(
+      outcomes.map((outcome) => ('text' in outcome ? outcome.text : outcome.error)),
+      ['511', 'out_of_step', 'out_of_step', '552'],
+    );
+  });
+
   test('the C++ forgets a session whose opening it has recorded', (t) => {
     const { native, reference } = meet(t);
     say(reference, native, 'hello', false);

@@ -59,6 +59,7 @@ class Reception {
 
   #confirm(session: Established): void {
     session.state = 'confirmed';
+    session.peerConfirmed = session.role === Role.responder;
     retireLive(this.#peer);
     this.#peer.repair = false;
   }
@@ -125,6 +126,7 @@ class Reception {
       return { content, sender: peer.identity, confirmed: false };
     }
     if (session.state === 'responding') this.#confirm(session);
+    if (message.riders.every((rider) => rider.session !== session.id)) session.peerConfirmed = true;
     takeRekeyStep(this.#self, peer, session, message.epoch, extensions);
     if (found.fresh) takePrekeySteps(peer, session, extensions);
     return { content, sender: peer.identity, confirmed: true };

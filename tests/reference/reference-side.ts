@@ -1,6 +1,6 @@
 // The reference implementation, as a side of a scenario.
 import type { Identity } from './card.ts';
-import type { ReferenceDevice, State } from './device.ts';
+import { DAY, type ReferenceDevice, type State } from './device.ts';
 import { Rejected, utf8, type Bytes } from './notation.ts';
 import { flipped, type Outcome, type Side } from './scenarios.ts';
 
@@ -35,6 +35,10 @@ export class ReferenceSide implements Side {
 
   restore(): void {
     this.device.state = this.#saved;
+  }
+
+  wait(days: number): void {
+    this.device.now += days * DAY;
   }
 
   setRekeyInterval(frames: number): void {

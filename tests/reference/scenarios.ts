@@ -60,7 +60,7 @@ export function recover(a: Side, b: Side, trips = 3): void {
 }
 
 /** Spoils the check of a frame, so that the receiver asks for a new handshake. */
-function provokeRepair(side: Side, peer: Side, message = peer.send('damaged')): void {
+export function provokeRepair(side: Side, peer: Side, message = peer.send('damaged')): void {
   assert.deepEqual(side.receive(message, { flip: 11 }), { error: 'out_of_step' });
 }
 

@@ -24,6 +24,7 @@ interface Common {
   body: Bytes;
   /** How many messages could have carried it beside another session's frame. */
   backoff: number;
+  supersededSince?: number;
 }
 
 export interface Initiating extends Common {
@@ -45,6 +46,8 @@ export interface Established extends Common {
   withoutPrekey: boolean;
   lacksEpoch0: boolean;
   owesPing: boolean;
+  /** The peer is known to have confirmed it too. */
+  peerConfirmed?: boolean;
   /** Ids of prekeys: ours that the peer has, ours last announced, and theirs just taken. */
   peerHas?: string | undefined;
   announced?: { id: string; epoch: number };
@@ -114,13 +117,17 @@ export function retireLive(peer: Peer): void {
   if (session) session.live = false;
 }
 
+export function end(peer: Peer, ids: string[]): void {
+  peer.sessions = peer.sessions.filter(({ id }) => !ids.includes(id));
+  peer.ended = [...peer.ended, ...ids].slice(-ENDED_IDS);
+}
+
 /** Ends a session if there are five in `state`, and says whether it did. */
 export function endFifth(peer: Peer, state: Session['state']): boolean {
   const inOrder =
     state === 'confirmed' ? confirmed(peer) : peer.sessions.filter((kept) => kept.state === state);
   const ending = inOrder.slice(0, -SESSIONS_IN_A_STATE).map(({ id }) => id);
-  peer.sessions = peer.sessions.filter(({ id }) => !ending.includes(id));
-  peer.ended = [...peer.ended, ...ending].slice(-ENDED_IDS);
+  end(peer, ending);
   return ending.length > 0;
 }
 

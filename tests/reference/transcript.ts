@@ -8,7 +8,8 @@ import { DAY, ReferenceDevice } from './device.ts';
 import { keyPair, type Kem } from './kem.ts';
 import { H, hex, Reader, Rejected, unhex, utf8, type Bytes, type Random } from './notation.ts';
 import { ReferenceSide } from './reference-side.ts';
-import type { Outcome, Scenario, Side } from './scenarios.ts';
+import type { Outcome } from './scenarios.ts';
+import type { TimedScenario, TimedSide } from './timed-scenarios.ts';
 
 const TIME = 1_800_000_000;
 
@@ -29,6 +30,7 @@ type Action = { device: Index } & (
   | { do: 'receive'; from: number; flip?: number; context: string }
   | { do: 'save' | 'restore' }
   | { do: 'rekey-interval'; frames: number }
+  | { do: 'wait'; days: number }
 );
 
 interface Result {
@@ -50,7 +52,9 @@ export interface Transcript {
 
 export interface Plan {
   name: string;
-  scenario: Scenario;
+  scenario: TimedScenario;
+  /** What is left of both devices' prekeys. With less than 30, a device makes the next. */
+  prekeyDays?: number;
   kems?: [Kem, Kem];
   /** The second device's card bears a prekey that it no longer has, with these days left. */
   staleCard?: number;
@@ -106,6 +110,7 @@ class Stage {
       return 'text' in outcome ? { content: outcome.text, confirmed: outcome.confirmed } : outcome;
     }
     if (action.do === 'rekey-interval') side.setRekeyInterval(action.frames);
+    else if (action.do === 'wait') side.wait(action.days);
     else side[action.do]();
     return undefined;
   }
@@ -123,7 +128,7 @@ class Stage {
   }
 }
 
-function recordingSide(stage: Stage, device: Index, random: Random, inFull: boolean): Side {
+function recordingSide(stage: Stage, device: Index, random: Random, inFull: boolean): TimedSide {
   const perform = (action: Action): Result => stage.perform(action, random, inFull) ?? {};
   return {
     send(content, context = '') {
@@ -140,12 +145,19 @@ function recordingSide(stage: Stage, device: Index, random: Random, inFull: bool
     save: () => void perform({ device, do: 'save' }),
     restore: () => void perform({ device, do: 'restore' }),
     setRekeyInterval: (frames) => void perform({ device, do: 'rekey-interval', frames }),
+    wait: (days) => void perform({ device, do: 'wait', days }),
   };
 }
 
-function makeSeeds(name: string, kem: Kem, random: Random, staleCard?: number): Seeds {
+function makeSeeds(
+  name: string,
+  kem: Kem,
+  random: Random,
+  days: number,
+  staleCard?: number,
+): Seeds {
   const [identitySeed, prekeySeed] = [hex(random(64)), hex(random(64))];
-  const prekeyExpiry = TIME + 60 * DAY;
+  const prekeyExpiry = TIME + days * DAY;
   const cardPrekeySeed = staleCard === undefined ? prekeySeed : hex(random(64));
   const cardPrekeyExpiry = staleCard === undefined ? prekeyExpiry : TIME + staleCard * DAY;
   return { name, kem, identitySeed, prekeySeed, prekeyExpiry, cardPrekeySeed, cardPrekeyExpiry };
@@ -153,11 +165,12 @@ function makeSeeds(name: string, kem: Kem, random: Random, staleCard?: number): 
 
 /** All its randomness comes from the plan's name. */
 export function record(plan: Plan): Transcript {
-  const { kems = ['ml-kem-768', 'ml-kem-768'], inFull = false } = plan;
+  const { kems = ['ml-kem-768', 'ml-kem-768'], inFull = false, prekeyDays = 60 } = plan;
   const stream = shake256.create().update(utf8(plan.name));
   const random: Random = (size) => stream.xof(size);
-  const alice = makeSeeds('Alice', kems[0], random);
-  const stage = new Stage(TIME, alice, makeSeeds('Bob', kems[1], random, plan.staleCard));
+  const alice = makeSeeds('Alice', kems[0], random, prekeyDays);
+  const bob = makeSeeds('Bob', kems[1], random, prekeyDays, plan.staleCard);
+  const stage = new Stage(TIME, alice, bob);
   plan.scenario(recordingSide(stage, 0, random, inFull), recordingSide(stage, 1, random, inFull));
   return stage.transcript;
 }

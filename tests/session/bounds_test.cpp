@@ -106,16 +106,18 @@ TEST(FrameContent, HasTheOneShotLimit) {
       "too_large");
 }
 
-TEST(KeptKeys, AreTheNewestAndNoMoreAreDerived) {
-  constexpr auto kept = static_cast<std::uint32_t>(limits::skipped_keys);
+TEST(KeptKeys, AreTheOldestAndTheNewestAndNoMoreAreDerived) {
+  constexpr auto oldest = static_cast<std::uint32_t>(limits::oldest_skipped_keys);
+  constexpr auto kept = oldest + static_cast<std::uint32_t>(limits::skipped_keys);
   session::Inbox inbox(chain_at(1, 0));
   EXPECT_EQ(inbox.find({.epoch = {.number = 1}, .counter = kept + 5}).value().stepped_over.size(),
             kept);
   spend_key(inbox, 1, kept);
-  EXPECT_TRUE(has_key(inbox, 1, 0));
+  EXPECT_TRUE(has_key(inbox, 1, oldest));
   spend_key(inbox, 1, kept + 2);
-  EXPECT_FALSE(has_key(inbox, 1, 0));
-  EXPECT_TRUE(has_key(inbox, 1, 1));
+  EXPECT_TRUE(has_key(inbox, 1, oldest - 1));
+  EXPECT_FALSE(has_key(inbox, 1, oldest));
+  EXPECT_TRUE(has_key(inbox, 1, oldest + 1));
 }
 
 TEST(KeptKeys, AreNotSoughtFarAlongTheLastEpoch) {

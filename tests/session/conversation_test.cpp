@@ -131,14 +131,14 @@ TEST_F(Conversation, AMessageForAnotherDeviceSaysSo) {
 }
 
 TEST_F(Conversation, AFirstMessageMayWaitThirtyDaysPastTheCardsLastDay) {
-  clocks->now += days(60) - std::chrono::seconds(1);
+  clocks->pass(days(60) - std::chrono::seconds(1));
   const Bytes message = alice.wrap(bob, "slow");
   Party too_late = bob.copy(bob.snapshot());
-  clocks->now += days(30);
+  clocks->pass(days(30));
   EXPECT_EQ(bob.read(message), "slow");
   EXPECT_EQ(bob.count(store::Table::openings), 1U);
 
-  clocks->now += days(3);
+  clocks->pass(days(3));
   EXPECT_EQ(too_late.read(message), "[unknown_prekey]");
   must(bob->expire_keys());
   EXPECT_EQ(bob.count(store::Table::openings), 0U);
@@ -146,7 +146,8 @@ TEST_F(Conversation, AFirstMessageMayWaitThirtyDaysPastTheCardsLastDay) {
 
 TEST_F(Conversation, AnExpiredCardCarriesNoContent) {
   alice.wrap(bob, "never delivered");
-  clocks->now += days(60);
+  clocks->pass(days(60));
+  must(alice->expire_keys());
   must(alice->card());
   const auto before = alice.state();
   EXPECT_EQ(outcome(alice->wrap("bob", bytes_of("secret"))), "card_expired");
@@ -164,16 +165,16 @@ TEST_F(Conversation, AnExpiredCardCarriesNoContent) {
 
 TEST_F(Conversation, CardsRotateAndMayBeLongLived) {
   const std::string first = must(bob->card());
-  clocks->now += days(29);
+  clocks->pass(days(29));
   EXPECT_EQ(must(bob->card()), first);
-  clocks->now += days(1);
+  clocks->pass(days(1));
   EXPECT_NE(must(bob->card()), first);
 
   const std::string published = must(bob->card(days(700)));
   EXPECT_EQ(must(bob->card(days(700))), published);
   EXPECT_NE(must(bob->card()), published);
   EXPECT_EQ(outcome(bob->card(days(3651))), "invalid_argument");
-  clocks->now += days(700);
+  clocks->pass(days(700));
   must(alice->add_contact("bob", published));
   say(alice, bob);
 
@@ -185,7 +186,7 @@ TEST_F(Conversation, OnceConfirmedOnlyASessionBringsANewPrekey) {
   converse();
   const auto known_expiry = [&] { return must(alice->contact("bob")).devices[0].prekey_expires; };
   const auto old = known_expiry();
-  clocks->now += days(40);
+  clocks->pass(days(40));
   alice.add(bob);
   must(alice->reset("bob"));
   alice.add(bob);
@@ -194,7 +195,7 @@ TEST_F(Conversation, OnceConfirmedOnlyASessionBringsANewPrekey) {
   must(bob->reset("alice"));
   converse();
   EXPECT_EQ(known_expiry(), clocks->now + days(60));
-  clocks->now += days(59);
+  clocks->pass(days(59));
   alice.lose_sessions();
   say(alice, bob);
 }
@@ -202,7 +203,7 @@ TEST_F(Conversation, OnceConfirmedOnlyASessionBringsANewPrekey) {
 TEST_F(Conversation, ALateFrameDoesNotBringBackAnOldPrekey) {
   converse(1);
   const Bytes late = alice.wrap(bob, "announces the old one");
-  clocks->now += days(40);
+  clocks->pass(days(40));
   say(alice, bob);
   must(bob->open(late));
   EXPECT_EQ(must(bob->contact("alice")).devices[0].prekey_expires, clocks->now + days(60));

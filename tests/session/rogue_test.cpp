@@ -129,7 +129,7 @@ TEST_F(Rogue, TheHighestRankDoesNotWrapAround) {
 
 TEST_F(Rogue, UnansweredOpeningsAreBounded) {
   for (std::size_t round = 0; round <= limits::sessions_per_state; ++round) {
-    clocks->now += limits::card_life;
+    clocks->pass(limits::card_life);
     alice.add(bob);
     alice.wrap(bob, "for each new card");
   }

@@ -16,6 +16,7 @@ struct Packet {
   std::size_t to;
   Bytes message;
   std::string text;
+  Time sent;
 };
 
 class Simulation {
@@ -87,7 +88,7 @@ class Simulation {
     const std::chrono::days silence(
         damages_state_ ? below(120) : std::min<std::size_t>(below(20), 30 - waited_));
     waited_ += static_cast<std::size_t>(silence.count());
-    clocks_->now += silence;
+    clocks_->pass(silence);
   }
 
   void damage(std::size_t side) {
@@ -116,7 +117,8 @@ class Simulation {
       text.clear();
       message = sides_[side]->wrap(sides_[1 - side].name(), {});
     }
-    Packet packet{.to = 1 - side, .message = must(std::move(message)), .text = text};
+    Packet packet{
+        .to = 1 - side, .message = must(std::move(message)), .text = text, .sent = clocks_->now};
     check_nonce(side, packet.message);
     network_.push_back(std::move(packet));
   }
@@ -168,7 +170,8 @@ class Simulation {
     }
     const bool explained =
         code == Errc::unknown_session || code == Errc::out_of_step || code == Errc::unknown_prekey;
-    const bool waited_too_long = code == Errc::unknown_prekey && waited_ > 30;
+    const bool waited_too_long = (code == Errc::unknown_prekey && waited_ > 30) ||
+                                 clocks_->now - packet.sent >= limits::old_key_life;
     require(explained && (damaged_ || waited_too_long),
             "a message was lost: " + opened.error().message);
     return false;

@@ -183,7 +183,7 @@ TEST_F(Theft, APassiveThiefOfAHomeReadsAtMostFourLaterMessagesAndNoEarlierOne) {
   }
   EXPECT_EQ(most, 4U);
 
-  clocks->now += std::chrono::days(92);
+  clocks->pass(std::chrono::days(92));
   must(bob->expire_keys());
   EXPECT_TRUE(Thief(bob.snapshot()).reads(recorded, offers).empty());
 }

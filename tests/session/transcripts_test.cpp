@@ -20,9 +20,10 @@ ByteView utf8(const Json& text) { return bytes_of(text.get_ref<const std::string
 class Player {
  public:
   explicit Player(const Json& transcript) {
-    clocks_->now = time_of(transcript["time"]);
     std::vector<Bytes> cards;
-    for (const Json& device : transcript["devices"]) cards.push_back(add_device(device));
+    for (const Json& device : transcript["devices"]) {
+      cards.push_back(add_device(device, time_of(transcript["time"])));
+    }
     for (std::size_t side = 0; side < 2; ++side)
       must(sides_[side]->add_contact("peer", text_of(cards[1 - side])));
   }
@@ -38,6 +39,9 @@ class Player {
       saved_[side] = sides_[side].snapshot();
     } else if (step["do"] == "restore") {
       sides_[side].restart(saved_[side]);
+    } else if (step["do"] == "wait") {
+      clocks_[side]->pass(std::chrono::days(step["days"].get<int>()));
+      must(sides_[side]->expire_keys());
     } else {
       must(sides_[side]->set_rekey_interval(step.at("frames")));
     }
@@ -45,11 +49,12 @@ class Player {
 
  private:
   // Gives its card.
-  Bytes add_device(const Json& device) {
+  Bytes add_device(const Json& device, Time now) {
+    clocks_.push_back(std::make_shared<Clocks>(now));
     const Kem kem = must(parse_kem(device["kem"].get<std::string>()));
     *random_ = replay(unhex(device["identitySeed"]));
     Party& party =
-        sides_.emplace_back(device["name"], clocks_, kem,
+        sides_.emplace_back(device["name"], clocks_.back(), kem,
                             [random = random_](crypto::MutableBytes out) { (*random)(out); });
     session::Prekeys prekeys;
     prekeys.all.push_back(session::OwnPrekey::from_seed(kem, seed_of(device["prekeySeed"]),
@@ -94,7 +99,7 @@ class Player {
     EXPECT_EQ(opened->trust == Trust::pinned, step["expect"]["confirmed"].get<bool>());
   }
 
-  std::shared_ptr<Clocks> clocks_ = std::make_shared<Clocks>();
+  std::vector<std::shared_ptr<Clocks>> clocks_;
   std::shared_ptr<crypto::Random> random_ = std::make_shared<crypto::Random>();
   std::vector<Party> sides_;
   std::array<Snapshot, 2> saved_;

@@ -41,7 +41,12 @@ export class Peer {
   readonly signal: Libsignal;
   readonly #identityKey: Signal.PrivateKey;
 
-  constructor(stock: Libsignal, name: string, options: Partial<InterposeOptions> = {}) {
+  constructor(
+    stock: Libsignal,
+    name: string,
+    options: Partial<InterposeOptions> = {},
+    addLayer = interpose,
+  ) {
     this.stock = stock;
     this.address = stock.ProtocolAddress.new(this.account, 2);
     this.#identityKey = stock.PrivateKey.generate();
@@ -49,7 +54,7 @@ export class Peer {
     this.store = openStores(stock, inMemory, { identityKey, registrationId: 1 });
     this.device = options.device ?? Device.create({ name });
     const onEvent = (event: SignalEvent): void => void this.events.push(event);
-    this.signal = interpose(stock, { onEvent, ...options, device: this.device });
+    this.signal = addLayer(stock, { onEvent, ...options, device: this.device });
   }
 
   get last(): SignalEvent | undefined {

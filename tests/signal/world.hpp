@@ -32,10 +32,17 @@ inline Copy copy_from(Report report, const Bytes& input) {
   return {std::move(report), std::move(padded)};
 }
 
-// Every device's clock. Only differences matter, so tests need not put it back.
+// The true time, which every device watches pass. Only differences matter, so tests need not put it
+// back.
 inline Time& now() {
   static Time time{std::chrono::sys_days{std::chrono::year{2030} / 1 / 1}};
   return time;
+}
+
+// How far every device's clock is ahead of that.
+inline std::chrono::seconds& clock_error() {
+  static std::chrono::seconds error{};
+  return error;
 }
 
 struct Client {
@@ -47,8 +54,9 @@ struct Client {
     const device::StoredIdentity identity{.seed = std::move(seed), .name = std::string(name)};
     const std::array records{
         store::Record{.table = store::Table::identity, .value = wire::encode_record(identity)}};
-    return must(
-        device::Core::start(store::create_in_memory(records), {.clock = [] { return now(); }}));
+    return must(device::Core::start(store::create_in_memory(records),
+                                    {.clock = [] { return now() + clock_error(); },
+                                     .running_time = [] { return now().time_since_epoch(); }}));
   }
 
   Copy send_to(const Address& to, const Bytes& content) {

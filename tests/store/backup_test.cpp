@@ -102,9 +102,10 @@ TEST_F(Backup, IsAsDocumented) {
   must(reader.update(std::span(backup).subspan(29), plaintext));
   must(reader.finish(plaintext));
   // The schema, the identity's table, an empty key, then 68 bytes: the KEM, the seed and the name.
-  EXPECT_EQ(plaintext.size(), 72);
+  // The calendar follows, in 20.
+  EXPECT_EQ(plaintext.size(), 92);
   EXPECT_EQ(wire::hex(std::span(plaintext).first(5)), "0201004401");
-  EXPECT_TRUE(text_of(plaintext).ends_with("\2Al"));
+  EXPECT_TRUE(text_of(plaintext).substr(0, 72).ends_with("\2Al"));
 }
 
 TEST(BackupHeader, IsCheckedBeforeAnyWork) {

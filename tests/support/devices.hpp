@@ -32,6 +32,12 @@ inline Bytes flipped(Bytes bytes, std::size_t index, std::uint8_t mask = 1) {
 struct Clocks {
   Time now = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1);
   messaging::RunningTime running{};
+
+  // Time that goes by while the programs run. A change of `now` alone is a jump of the clock.
+  void pass(std::chrono::seconds time) {
+    now += time;
+    running += time;
+  }
 };
 
 class Party {

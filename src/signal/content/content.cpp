@@ -119,6 +119,7 @@ class Reader {
       if (field.number == top::sync) read_sync(field.payload);
       if (field.number == top::receipt) content_->is_receipt = true;
       if (field.number == top::typing) {
+        content_->is_typing = true;
         content_->typing_in =
             group_from_id(bytes_at(field.payload, schema::typing::group_id)).value_or("");
       }

@@ -48,6 +48,7 @@ struct Content {
   std::string phone_identity;              // One that the sender says is its own.
   bool is_sync = false;
   bool is_receipt = false;
+  bool is_typing = false;
 
   std::uint64_t timestamp = 0;  // Of the data message. With its author, this is its identity.
   std::uint64_t transcript_timestamp = 0;  // An honest transcript repeats it.
@@ -66,6 +67,9 @@ struct Content {
 // Never fails: what cannot be read is of an unknown kind, for an unclear audience.
 [[nodiscard]] Content read_content(ByteView encoded);
 
+[[nodiscard]] inline bool is_typing_indicator(const Content& content) {
+  return content.is_typing && content.kind == Kind::control;
+}
 // Whether its data message, new or an edit, says this text and nothing else.
 [[nodiscard]] bool says_only(const Content& content, std::string_view text);
 // Whether it is a new message of only such text and attachments as a mark can stand beside.
