@@ -1,4 +1,5 @@
 // What a Device tells of its contacts.
+#include "contacts/pinning.hpp"
 #include "device/core.hpp"
 #include "wire/name.hpp"
 
@@ -39,8 +40,10 @@ Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& re
 Result<Contact> report(Directory& directory, const messaging::Sessions& sessions,
                        const ContactRecord& record) {
   const Policy chosen = record.policy.chosen.value_or(TRY(directory.settings())->default_policy);
+  const bool follows_another =
+      record.policy.inherited || TRY(contacts::shows_required_key(directory, record));
   Contact contact{.name = record.name,
-                  .policy = record.policy.inherited ? Policy::require : chosen,
+                  .policy = follows_another ? Policy::require : chosen,
                   .peer_requires = record.policy.is_bound(),
                   .last_message = record.statistics.last_message,
                   .address = record.address,

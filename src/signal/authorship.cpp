@@ -38,11 +38,20 @@ void note_layer(SignalDevice& device, const Arrival& arrival, const Content& con
   }
 }
 
+// Whether a later card must wait as it does under `require`. Its sender can tell, so for a stranger
+// that must not depend on the policy of a group or a number that it merely names.
+Result<bool> asks_for_care(const Exchange& exchange) {
+  const ContactRecord& account = exchange.account();
+  if (!account.acquainted && !account.phone_identities.empty()) return true;
+  return exchange.membership() != Membership::outsider && TRY(exchange.is_required());
+}
+
+// Who else has shown that key must not count, or a stranger could both tell and change the answer.
 bool has_only_unproved_key(const ContactRecord& account) {
   if (account.keys.size() != 1 || account.ever_verified || account.inherits_verification)
     return false;
   const contacts::ContactKey& key = account.keys.front();
-  return key.trust == contacts::KeyTrust::first_use && key.held && !key.proved_at;
+  return key.trust == contacts::KeyTrust::first_use && !key.proved_at;
 }
 
 Result<Authorship> judge_frame(const Exchange& exchange, const Frame& frame, Mode mode) {
@@ -83,7 +92,7 @@ Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arri
   if (!is_elsewhere) {
     const std::optional<Peer> shown = key_shown(arrival, device);
     if (shown && shown->fingerprint != own_key) {
-      TRY(see_key(directory, account, device, *shown, TRY(exchange.is_required())));
+      TRY(see_key(directory, account, device, *shown, TRY(asks_for_care(exchange))));
     }
     if (proves) TRY(prove_key(directory, account, device, named->peer));
   }
@@ -120,8 +129,10 @@ Result<bool> record_demand(const Exchange& exchange, const Arrival& arrival,
     demand.stamp = std::min(demand.stamp, next_stamp(0, now + 1, false) - 1);
   }
   if (!conversation.is_recorded() || !conversation.policy.add_demand(demand)) return false;
-  const bool is_welcome = account.acquainted || demand.membership == Membership::member;
-  if (&conversation != &account && is_welcome && demand.membership != Membership::outsider) {
+  // A contact's demand also binds content that names no conversation, and a stranger's does not.
+  const bool is_welcome =
+      account.acquainted || exchange.is_accepted() || demand.membership == Membership::member;
+  if (is_welcome && demand.membership != Membership::outsider) {
     TRY(acquaint(exchange.directory(), conversation));
   }
   return true;

@@ -35,6 +35,10 @@ class Exchange {
   [[nodiscard]] ContactRecord& conversation() const { return *conversation_; }
   // Whether a group's message comes from a member, as far as the host can tell.
   [[nodiscard]] contacts::Membership membership() const { return membership_; }
+  // Whether the host says that the user has accepted the account.
+  [[nodiscard]] bool is_accepted() const {
+    return account_facts_ && account_facts_->accepted == true;
+  }
   // The conversation's, or ones that nobody sees if the message is an outsider's.
   [[nodiscard]] contacts::Statistics& statistics();
 

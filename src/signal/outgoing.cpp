@@ -18,7 +18,8 @@ Result<Report> prepare_and(const Send& send, Transaction& transaction, const Hos
   const Address* remote = route == nullptr ? nullptr : &route->remote;
   Exchange exchange = TRY(Exchange::of(directory, host, Direction::sent, remote, content));
   const bool required = TRY(must_stay_inside(exchange, transaction.ledger));
-  const std::optional<Bytes> bare = required ? std::nullopt : TRY(without_inside_quote(exchange));
+  const std::optional<Bytes> bare =
+      required ? std::nullopt : TRY(without_inside_quote(exchange, transaction.timelines));
   if (!bare)
     return send(transaction, {.exchange = exchange, .original = original, .required = required});
 

@@ -173,10 +173,10 @@ class Receiver {
     ++exchange_.statistics().marked;
   }
 
-  // Outside `require`, the sender's phone has had a stock copy.
+  // Unless it was under `require` for its sender, phones have had a stock copy.
   Result<> note_keys() {
     using contacts::EntrySource;
-    const bool inside = arrival_.frame() && (required_ || arrival_.header().kept_inside());
+    const bool inside = arrival_.frame() && arrival_.header().kept_inside().value_or(required_);
     return note_attachments(
         ledger_, content_, inside ? Side::inside : Side::outside,
         account_.acquainted || account_.is_own ? EntrySource::contact : EntrySource::stranger);

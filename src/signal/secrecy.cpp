@@ -13,7 +13,7 @@ using contacts::EntrySource;
 using contacts::HomeSettings;
 using contacts::Timestamp;
 
-// One story has one upload for readers on both sides, so its key is kept apart from messages'.
+// A story of ours has one upload for readers on both sides, so its key is kept apart from others.
 constexpr std::string_view message_key = "attachment";
 constexpr std::string_view story_key = "story attachment";
 
@@ -34,6 +34,19 @@ std::vector<std::string> addresses_of(const Exchange& exchange) {
 Result<bool> was_required(const Exchange& exchange, Timestamp message) {
   return contacts::was_required(exchange.conversation().policy,
                                 *TRY(exchange.directory().settings()), message);
+}
+
+// The user may override someone's demand, but what that person wrote is still under their
+// `require`.
+Result<bool> is_overridden_demanders(const Exchange& exchange, const contacts::Timelines& timelines,
+                                     Timestamp message) {
+  const ContactRecord& conversation = exchange.conversation();
+  for (const std::string& address : conversation.policy.ignored) {
+    const ContactRecord* demander = TRY(exchange.directory().find_at(address));
+    if (demander == nullptr) continue;
+    if (!TRY(timelines.of(*demander)).is_only_in(message, conversation.address)) return true;
+  }
+  return false;
 }
 
 bool is_dated(const Exchange& exchange) {
@@ -97,9 +110,13 @@ Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
   return add_required_time(exchange);
 }
 
-Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange) {
+Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange,
+                                                  const contacts::Timelines& timelines) {
   for (const Timestamp quoted : quoted_messages(exchange.content())) {
-    if (TRY(was_required(exchange, quoted))) return with_bare_quote(exchange.content());
+    if (TRY(was_required(exchange, quoted)) ||
+        TRY(is_overridden_demanders(exchange, timelines, quoted))) {
+      return with_bare_quote(exchange.content());
+    }
   }
   return std::nullopt;
 }
@@ -124,7 +141,7 @@ Result<> note_attachments(Ledger& ledger, const Content& content, Side side, Ent
   const bool incoming = source != EntrySource::ourselves;
   if (incoming) keys = keys.first(std::min(keys.size(), limits::incoming_attachments));
   for (const ByteView key : keys) {
-    const Ledger::Id id = Ledger::id_of(content.story ? story_key : message_key, key);
+    const Ledger::Id id = Ledger::id_of(content.story && !incoming ? story_key : message_key, key);
     // Nobody can make a secret of a key that is already out.
     if (incoming && side == Side::inside && TRY(ledger.has(id, Side::outside))) continue;
     TRY(ledger.note(id, side, source));

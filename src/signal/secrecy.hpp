@@ -5,6 +5,7 @@
 #pragma once
 
 #include "contacts/ledger.hpp"
+#include "contacts/timeline.hpp"
 #include "signal/exchange.hpp"
 
 namespace pqwrap::signal {
@@ -20,7 +21,8 @@ using contacts::Side;
 [[nodiscard]] Result<> note_received_inside(const Exchange& exchange, bool is_protected);
 
 // For content that is not under `require`: the same without what it quotes from there, if anything.
-[[nodiscard]] Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange);
+[[nodiscard]] Result<std::optional<Bytes>> without_inside_quote(
+    const Exchange& exchange, const contacts::Timelines& timelines);
 
 // Fails with `policy_refused` if an attachment's key has been on the other side.
 [[nodiscard]] Result<> check_attachments(const Ledger& ledger, const Content& content, Side side);

@@ -143,9 +143,10 @@ class Sender {
     return sealing::Binding::for_message(context_for(route_.local, route_.remote));
   }
 
-  // An empty wrapped message, whose answer proves the key at this address.
+  // An empty wrapped message, whose answer proves the key at this address. It shows that we know
+  // the key from elsewhere, so it goes only with what the user has written.
   Result<Bytes> ask_for_proof() {
-    if (copy_.device != DeviceTrust::unproved || !key_) return Bytes();
+    if (copy_.device != DeviceTrust::unproved || !key_ || !is_private(copy_.kind)) return Bytes();
     Result<Bytes> handshake = messenger_.wrap(key_->peer, {}, TRY(binding()));
     return !handshake && handshake.error().code == Errc::card_expired ? Bytes()
                                                                       : std::move(handshake);

@@ -136,7 +136,7 @@ TEST_F(Guards, StrangersPushOutNoKeyThatCameUnderRequire) {
     if (id[0] == 0 && (id[1] & 0x0FU) == 0) pointers.push_back(data(pointer_with(key)));
   }
   alice.meet(bob);
-  alice.require("bob");
+  bob.require("alice");
   bob.tell(alice, pointers[0]);
   for (const Bytes& pointer : std::span(pointers).subspan(1)) {
     alice.take_stock(carol.address, pointer);

@@ -33,6 +33,33 @@ TEST_F(Friends, AQuoteOrAnEditDoesNotLetRequiredTextOut) {
             Outcome::withheld);
 }
 
+TEST_F(Friends, OverridingADemandLetsNoQuoteOfTheDemanderOut) {
+  bob.require("alice");
+  must(alice.device.override_demands("bob", "bob", true));
+  bob.tell(alice, say());
+  const Bytes quote = field(8, number_field(1, 1000) + text_field(3, secret));
+  const Copy copy = alice.send_to(bob.phone(), data(body("indeed") + timestamp(2000) + quote));
+  EXPECT_EQ(copy.text(), "indeed");
+  EXPECT_FALSE(copy.leaks());
+}
+
+Bytes photo_story() { return field(9, field(3, field(3, Bytes(64, 9)))); }
+
+TEST_F(Friends, AKeyFromAnothersStoryStaysOnItsSideInOurs) {
+  bob.require("alice");
+  bob.tell(alice, photo_story());
+  EXPECT_EQ(alice.send_to(carol.phone(), photo_story()).code(), "policy_refused");
+
+  bob.take_stock(carol.phone(), photo_story());
+  EXPECT_EQ(bob.send_to(alice, photo_story()).code(), "policy_refused");
+}
+
+TEST_F(Friends, OurRequireMakesNoSecretOfAKeyThatItsSenderLetOut) {
+  alice.require("bob");
+  bob.tell(alice, data(attachment() + timestamp()));
+  EXPECT_EQ(alice.send_to(bob, data(attachment() + timestamp(2000))).code(), "policy_refused");
+}
+
 TEST_F(Friends, AChangeToAWrappedGroupMessageGoesWrappedToo) {
   alice.tell(bob, say_in_group());
   const Bytes removal = data(delete_at(1000) + timestamp(2000) + in_group());
@@ -73,10 +100,10 @@ TEST(Stamp, RisesAndSaysWhetherTheContentWasKeptInside) {
   const std::uint64_t first = next_stamp(0, 5000, true);
   const std::uint64_t second = next_stamp(first, 4000, false);
   EXPECT_GT(second, first);
-  EXPECT_TRUE(FrameHeader{.stamp = first}.kept_inside());
-  EXPECT_FALSE(FrameHeader{.stamp = second}.kept_inside());
+  EXPECT_EQ(FrameHeader{.stamp = first}.kept_inside(), true);
+  EXPECT_EQ(FrameHeader{.stamp = second}.kept_inside(), false);
   // Release 1.0's second frame in a second.
-  EXPECT_FALSE(FrameHeader{.stamp = (5U << 20U) + 1}.kept_inside());
+  EXPECT_EQ(FrameHeader{.stamp = (5U << 20U) + 1}.kept_inside(), std::nullopt);
 }
 
 }  // namespace

@@ -79,8 +79,9 @@ Split split_additions(ByteView content) {
   return {.additions = additions, .rest = std::move(rest)};
 }
 
-bool FrameHeader::kept_inside() const {
-  return (stamp & detailed_stamp) != 0 && (stamp & inside_flag) != 0;
+std::optional<bool> FrameHeader::kept_inside() const {
+  if ((stamp & detailed_stamp) == 0) return std::nullopt;
+  return (stamp & inside_flag) != 0;
 }
 
 std::uint64_t next_stamp(std::uint64_t last, contacts::Timestamp now, bool kept_inside) {

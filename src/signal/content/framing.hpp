@@ -47,8 +47,8 @@ struct FrameHeader {
   StatedPolicy policy = StatedPolicy::unstated;
   std::uint64_t stamp = 0;  // Rises with each frame, so that a delayed one is known as older.
 
-  // Whether its sender let no copy of this Content go outside the layer. Release 1.0 never says so.
-  [[nodiscard]] bool kept_inside() const;
+  // Whether its sender let no copy of this Content go outside the layer. Release 1.0 does not say.
+  [[nodiscard]] std::optional<bool> kept_inside() const;
 };
 
 // The stamp of a frame that is made at `now`, after one that had `last`.
