@@ -122,7 +122,7 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   if (report.trust != Trust::pinned && report.trust != Trust::verified) {
     return Evidence::unconfirmed;
   }
-  if (arrival.header().kept_inside()) return Evidence::inside;
+  if (arrival.header().kept_inside().value_or(false)) return Evidence::inside;
   // Our other Desktop wraps for us also what it has sent to its reader in stock.
   const bool went_stock = is_for_own_device(exchange) &&
                           !TRY(has_reader(exchange.directory(), exchange.conversation(), false));
