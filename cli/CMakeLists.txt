@@ -13,7 +13,7 @@ target_link_libraries(pqwrap_syntax PRIVATE ${PQWRAP_UTF8PROC})
 file(GLOB parts CONFIGURE_DEPENDS chat/*.cpp commands/*.cpp io/*.cpp)
 add_executable(pqwrap
   arguments.cpp cards.cpp describe.cpp help.cpp home.cpp json.cpp main.cpp notices.cpp
-  splitter.cpp tally.cpp ${parts})
+  splitter.cpp tally.cpp vouches.cpp ${parts})
 # LINK_ONLY keeps the library's inner headers out of reach.
 target_link_libraries(pqwrap
   PRIVATE pqwrap_syntax $<LINK_ONLY:pqwrap_core> CLI11::CLI11 nlohmann_json::nlohmann_json

@@ -1,5 +1,6 @@
 #include "cards.hpp"
 
+#include "describe.hpp"
 #include "io/objects.hpp"
 #include "json.hpp"
 #include "pqwrap/armor.hpp"
@@ -33,10 +34,9 @@ Result<Card> as_card(const Bytes& object) {
   if (inspection->kind == Kind::card) {
     return Card{std::string(text_of(object)), *inspection->identity, *inspection->expires};
   }
-  const bool backup = inspection->kind == Kind::backup;
-  return std::unexpected(Error{Errc::wrong_kind,
-                               concat("this is a ", backup ? "backup" : "message", ", not a card"),
-                               concat("give it to: pqwrap ", backup ? "restore" : "open")});
+  const auto [noun, command] = in_words(inspection->kind);
+  return std::unexpected(Error{Errc::wrong_kind, concat("this is a ", noun, ", not a card"),
+                               concat("give it to: ", command)});
 }
 
 Bytes own_card(Device& device, std::optional<std::chrono::days> life) {

@@ -54,6 +54,13 @@ std::string accept_command(const Identity& identity, std::string_view contact) {
   return concat("pqwrap accept ", short_fingerprint(identity), " --as ", shell_word(contact));
 }
 
+KindInWords in_words(Kind kind) {
+  if (kind == Kind::card) return {.noun = "card", .command = "pqwrap add NAME"};
+  if (kind == Kind::backup) return {.noun = "backup", .command = "pqwrap restore"};
+  if (kind == Kind::link_bundle) return {.noun = "link bundle", .command = "pqwrap link"};
+  return {.noun = "message", .command = "pqwrap open"};
+}
+
 std::string digits_of(const SafetyNumber& number) {
   return concat(number.first.digits, " ", number.second.digits);
 }

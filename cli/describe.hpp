@@ -18,6 +18,12 @@ namespace pqwrap::cli {
 [[nodiscard]] std::string describe(const Identity& identity);
 // The command that pins it for that contact.
 [[nodiscard]] std::string accept_command(const Identity& identity, std::string_view contact);
+// What an object of that kind is called, and the command that takes it.
+struct KindInWords {
+  std::string_view noun;
+  std::string_view command;
+};
+[[nodiscard]] KindInWords in_words(Kind kind);
 // Both lines, in their order.
 [[nodiscard]] std::string digits_of(const SafetyNumber& number);
 // Of a card, or of all of a message's recipients if it shows one and the same.

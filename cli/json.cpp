@@ -72,6 +72,18 @@ Json of(const Demand& demand) {
           {"overridden", demand.overridden}};
 }
 
+Json of(const Unheard& unheard) {
+  return {{"contact", unheard.contact}, {"device", of(unheard.device)}, {"sent", unheard.sent}};
+}
+
+Json of(const Vouching& key) {
+  return {{"contact", key.contact},
+          {"fingerprint", key.fingerprint},
+          {"vouched_by", key.vouched_by},
+          {"retired_by", key.retired_by},
+          {"disputed", key.disputed}};
+}
+
 Json of(const Contact& contact);
 Json of(const Protection& protection);
 
@@ -102,6 +114,13 @@ Json of(const Protection& protection) {
   object["demands"] = list_of(protection.demands);
   object["silent_devices"] = list_of(protection.silent_devices);
   return object;
+}
+
+Json of(const OwnDevices& own) {
+  return {{"linked", list_of(own.linked)},
+          {"doubted", list_of(own.doubted)},
+          {"retired", own.retired},
+          {"unheard", list_of(own.unheard)}};
 }
 
 }  // namespace
@@ -138,20 +157,26 @@ std::string settings(const Settings& settings) { return line(of(settings)); }
 
 std::string status(const Identity& identity, const std::filesystem::path& home,
                    const Settings& settings, std::span<const Protection> contacts,
-                   std::span<const Stranger> strangers) {
+                   std::span<const Stranger> strangers, std::span<const Vouching> vouches,
+                   const OwnDevices& own) {
   return line({{"identity", of(identity)},
                {"home", home.string()},
                {"settings", of(settings)},
                {"contacts", list_of(contacts)},
-               {"strangers", list_of(strangers)}});
+               {"strangers", list_of(strangers)},
+               {"vouches", list_of(vouches)},
+               {"own_devices", of(own)}});
 }
 
 std::string contact(const Contact& contact) { return line(of(contact)); }
 
 std::string protection(const Protection& protection) { return line(of(protection)); }
 
-std::string contacts(std::span<const Contact> contacts, std::span<const Stranger> strangers) {
-  return line({{"contacts", list_of(contacts)}, {"strangers", list_of(strangers)}});
+std::string contacts(std::span<const Contact> contacts, std::span<const Stranger> strangers,
+                     std::span<const Vouching> vouches) {
+  return line({{"contacts", list_of(contacts)},
+               {"strangers", list_of(strangers)},
+               {"vouches", list_of(vouches)}});
 }
 
 std::string removed(std::string_view name, const std::optional<Identity>& device) {
@@ -168,6 +193,26 @@ std::string safety_numbers(const Contact& contact, std::span<const SafetyNumber>
                     {"second", of(number.second)}});
   }
   return line({{"name", contact.name}, {"safety_numbers", list}});
+}
+
+std::string waiting(const Stranger& stranger) { return line({{"waiting", of(stranger)}}); }
+
+std::string still_reads(std::span<const Identity> devices) {
+  return line({{"still_reads", list_of(devices)}});
+}
+
+std::string linked(const LinkPreview& preview) {
+  return line({{"device", of(preview.device)}, {"number", preview.number}});
+}
+
+std::string own_devices(const OwnDevices& own) { return line(of(own)); }
+
+std::string news(const News& news) {
+  const Json object = {{"contact", news.contact},
+                       {"change", to_string(news.change)},
+                       {"device", of(news.device)},
+                       {"by", of(news.by)}};
+  return line({{"news", object}});
 }
 
 }  // namespace pqwrap::cli::json

@@ -23,14 +23,22 @@ struct Protection {
 [[nodiscard]] std::string settings(const Settings& settings);
 [[nodiscard]] std::string status(const Identity& identity, const std::filesystem::path& home,
                                  const Settings& settings, std::span<const Protection> contacts,
-                                 std::span<const Stranger> strangers);
+                                 std::span<const Stranger> strangers,
+                                 std::span<const Vouching> vouches, const OwnDevices& own);
 
 [[nodiscard]] std::string contact(const Contact& contact);
 [[nodiscard]] std::string protection(const Protection& protection);
 [[nodiscard]] std::string contacts(std::span<const Contact> contacts,
-                                   std::span<const Stranger> strangers);
+                                   std::span<const Stranger> strangers,
+                                   std::span<const Vouching> vouches);
 [[nodiscard]] std::string removed(std::string_view name, const std::optional<Identity>& device);
 [[nodiscard]] std::string safety_numbers(const Contact& contact,
                                          std::span<const SafetyNumber> numbers);
+
+[[nodiscard]] std::string waiting(const Stranger& stranger);
+[[nodiscard]] std::string still_reads(std::span<const Identity> devices);
+[[nodiscard]] std::string linked(const LinkPreview& preview);
+[[nodiscard]] std::string own_devices(const OwnDevices& own);
+[[nodiscard]] std::string news(const News& news);
 
 }  // namespace pqwrap::cli::json

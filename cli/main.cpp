@@ -23,26 +23,15 @@ int dispatch(const Arguments& arguments) {
                                       : concat("pqwrap ", version(), "\n"));
     return 0;
   }
-  const std::map<std::string_view, run::Function*> functions = {{"accept", run::accept},
-                                                                {"add", run::add},
-                                                                {"backup", run::backup},
-                                                                {"card", run::card},
-                                                                {"chat", run::chat},
-                                                                {"contacts", run::contacts},
-                                                                {"help", help},
-                                                                {"init", run::init},
-                                                                {"inspect", run::inspect},
-                                                                {"open", run::open},
-                                                                {"passphrase", run::passphrase},
-                                                                {"policy", run::policy},
-                                                                {"remove", run::remove},
-                                                                {"rename", run::rename},
-                                                                {"reset", run::reset},
-                                                                {"restore", run::restore},
-                                                                {"seal", run::seal},
-                                                                {"status", run::status},
-                                                                {"verify", run::verify},
-                                                                {"wrap", run::wrap}};
+  const std::map<std::string_view, run::Function*> functions = {
+      {"accept", run::accept}, {"add", run::add},         {"backup", run::backup},
+      {"card", run::card},     {"chat", run::chat},       {"contacts", run::contacts},
+      {"help", help},          {"init", run::init},       {"inspect", run::inspect},
+      {"link", run::link},     {"open", run::open},       {"passphrase", run::passphrase},
+      {"policy", run::policy}, {"remove", run::remove},   {"rename", run::rename},
+      {"reset", run::reset},   {"restore", run::restore}, {"retire", run::retire},
+      {"seal", run::seal},     {"status", run::status},   {"verify", run::verify},
+      {"wrap", run::wrap}};
   return functions.at(arguments.command()->name)(arguments, Console(arguments.has(option::json)));
 }
 

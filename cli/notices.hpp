@@ -11,10 +11,10 @@ namespace pqwrap::cli {
 [[nodiscard]] bool card_has_expired(const ContactDevice& device);
 
 // Who sent a message, how far that can be trusted, and what to do if it cannot.
-[[nodiscard]] std::string sender_line(const Origin& origin);
+[[nodiscard]] std::string sender_line(const Device& device, const Origin& origin);
 [[nodiscard]] Tone tone_of(Trust trust);
 
-// Only a tip, since anyone can claim to be a contact.
+// It stops nothing, since anyone can claim to be a contact.
 void mention_waiting_keys(const Device& device, std::span<const Contact> contacts,
                           const Console& console);
 

@@ -11,12 +11,13 @@ namespace {
 std::vector<Command> message_commands() {
   return {
       {.name = "wrap",
-       .synopsis = "-r NAME... [-a] [--split CHARACTERS] [-o FILE] [IN]",
+       .synopsis = "-r NAME... [--verified] [-a] [-o FILE] [IN]",
        .summary = "encrypt through the session; opens once",
        .description = "The recipient learns who sent it. Once a message has gone each way, keys "
                       "that are stolen later do not open it. A terminal gets text even without -a.",
        .operands = {operand::input},
-       .options = {option::recipient, option::armor, option::split, option::output, option::force},
+       .options = {option::recipient, option::only_verified, option::armor, option::split,
+                   option::output, option::force},
        .examples = {"echo 'See you at noon' | pqwrap wrap -r bob -a",
                     "pqwrap wrap -r bob -o photo.pqw photo.jpg"}},
       {.name = "seal",
@@ -77,13 +78,14 @@ std::vector<Command> first_commands() {
        .examples = {"pqwrap card -o alice.card", "pqwrap card --days 365",
                     "pqwrap card --split 2000"}},
       {.name = "add",
-       .synopsis = "[--another-device] NAME [CARD]",
+       .synopsis = "[--replace | --another-device] NAME [CARD]",
        .summary = "pin a contact's card",
-       .description = "A contact may have several devices. A new key under the name of one of them "
-                      "would replace it, and so waits for accept.",
+       .description = "A contact may have several devices, so a terminal asks whether a new card "
+                      "replaces the others. A new key under the name of one of them otherwise "
+                      "waits for accept.",
        .operands = {operand::contact, operand::card},
        .required_operands = 1,
-       .options = {option::another_device},
+       .options = {option::replace_devices, option::another_device},
        .examples = {"pqwrap add bob bob.card"}},
       {.name = "verify",
        .synopsis = "[--match DIGITS | --yes] [--device FINGERPRINT] NAME",
@@ -164,6 +166,26 @@ std::vector<Command> contact_commands() {
 
 std::vector<Command> home_commands() {
   return {
+      {.name = "link",
+       .synopsis = "[--yes] [-a] [-o FILE] [IN]",
+       .summary = "add another computer of your own",
+       .description = "On the first computer it takes the new one's card, and writes a bundle. On "
+                      "the new one it takes that bundle, and with it your contacts, their trust "
+                      "and the policies. Both show a number to compare. Each contact trusts the "
+                      "new computer after your next message from the first.",
+       .operands = {operand::input},
+       .options = {option::confirm, option::armor, option::output, option::force},
+       .examples = {"pqwrap link -o laptop.bundle laptop.card", "pqwrap link laptop.bundle"}},
+      {.name = "retire",
+       .synopsis = "[--yes] FINGERPRINT",
+       .summary = "revoke a computer of yours that is lost or replaced",
+       .description = "Run it on a linked computer, or on a restored backup of the lost one. Each "
+                      "contact stops writing to it once they have opened a confirmed message from "
+                      "here; status shows who has not.",
+       .operands = {operand::fingerprint},
+       .required_operands = 1,
+       .options = {option::confirm},
+       .examples = {"pqwrap retire 3f2a9c1d8e7b6a50"}},
       {.name = "backup",
        .synopsis = "[-a] [-o FILE]",
        .summary = "save your identity and contacts, encrypted",

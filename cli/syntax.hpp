@@ -65,6 +65,7 @@ inline constexpr Parameter
     card{"--card", "-R", "CARD", "a card's file to seal for; may be repeated", Offer::file, true},
     from{"--from", "", "NAME", "insist on this contact, confirmed", Offer::contact},
     verified{"--verified", "", "", "insist on a verified sender"},
+    only_verified{"--verified", "", "", "insist that every device it is for is verified"},
     keep{"--keep", "", "", "keep the key, so that the message opens again"},
 
     clipboard_command{"--clipboard-command", "", "COMMAND", "copy by writing to COMMAND's input"},
@@ -81,11 +82,13 @@ inline constexpr Parameter
     replace{"--replace", "", "", "take the place of an existing home"},
 
     another_device{"--another-device", "", "", "it is a further device, and replaces none"},
+    replace_devices{"--replace", "", "", "it takes the place of the contact's other devices"},
     as{"--as", "", "NAME", "the contact, new or known, that it belongs to", Offer::contact},
     device{"--device", "", "FINGERPRINT", "only this device of the contact's"},
     names{"--names", "", "", "list the names alone, one a line"},
     match{"--match", "", "DIGITS", "record it if DIGITS are the whole safety number"},
     yes{"--yes", "", "", "record it without asking: you have compared it"},
+    confirm{"--yes", "", "", "go on without asking"},
     by_default{"--default", "", "", "for conversations without a policy of their own"},
     ignore{"--ignore", "", "WHO", "set aside WHO's demands for require there", Offer::contact},
     heed{"--heed", "", "WHO", "follow them again", Offer::contact},

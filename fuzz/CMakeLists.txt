@@ -1,5 +1,5 @@
 # One program holds every fuzzer, since they share most of their code.
-set(names armor backups cards content frames layer records sessions streams)
+set(names armor backups cards content frames layer linking records sessions streams)
 list(TRANSFORM names REPLACE ".+" "targets/\\0.cpp" OUTPUT_VARIABLE targets)
 
 # The devices of tests/support include GoogleTest.

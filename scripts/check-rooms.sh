@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-rooms=(base crypto wire seal session store contacts messaging device signal)
+rooms=(base crypto wire seal session siblings store contacts messaging device signal)
 status=0
 
 # forbid WHY HEADERS PATHSPEC...: HEADERS is a pattern for the start of an included name.

@@ -9,6 +9,7 @@
 #include "notices.hpp"
 #include "tally.hpp"
 #include "text.hpp"
+#include "vouches.hpp"
 
 namespace pqwrap::cli {
 namespace {
@@ -81,7 +82,7 @@ void Conversation::guide() {
 void Conversation::send_card() { outbox_->add(own_card(device_)); }
 
 void Conversation::send(std::string_view line) {
-  (void)contacts();
+  refuse_disputed(device_, contacts());
   Result<Bytes> message = device_.wrap(names_, bytes_of(concat(line, "\n")));
   if (!message && message.error().code == Errc::card_expired) {
     outbox_->add(must(device_.wrap(names_, {})));
@@ -173,7 +174,8 @@ Result<> Conversation::open(ByteView message, const Show& show) {
                                  "give it to: pqwrap open -o FILE"});
   }
   const Tone tone = tone_of(origin->trust);
-  if (tone != Tone::good) console_->note(sender_line(*origin), {}, tone);
+  if (tone != Tone::good) console_->note(sender_line(device_, *origin), {}, tone);
+  mention_news(device_, *console_);
   show(console_->styled(speaker_of(*origin), tone), text_of(plaintext));
   if (plaintext.empty()) console_->hint("an empty message asks for a session; any answer will do");
   return decryptor.commit();

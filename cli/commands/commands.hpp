@@ -12,6 +12,7 @@ Function init, card, backup, restore, passphrase;  // identity.cpp
 Function add, accept, rename, reset, remove;       // contacts.cpp
 Function contacts, status, policy;                 // reports.cpp
 Function seal, wrap;                               // encrypt.cpp
+Function link, retire;                             // link.cpp
 Function chat, open, inspect, verify;              // Each in the file of its name.
 
 }  // namespace pqwrap::cli::run

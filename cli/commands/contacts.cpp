@@ -6,6 +6,7 @@
 #include "describe.hpp"
 #include "failure.hpp"
 #include "home.hpp"
+#include "io/terminal.hpp"
 #include "json.hpp"
 #include "notices.hpp"
 #include "text.hpp"
@@ -43,6 +44,31 @@ void announce_replaced(const Console& console, const Contact& before, const Cont
   }
 }
 
+// The contact's devices that get its messages, if the card is not of one of them.
+std::vector<Identity> other_readers(const Contact& contact, const Identity& added) {
+  std::vector<Identity> readers;
+  for (const ContactDevice& device : contact.devices) {
+    if (device.trust == Trust::changed) continue;
+    if (device.identity.fingerprint == added.fingerprint) return {};
+    readers.push_back(device.identity);
+  }
+  return readers;
+}
+
+std::string describe_all(std::span<const Identity> devices) {
+  std::vector<std::string> described;
+  for (const Identity& device : devices) described.push_back(describe(device));
+  return joined(described, " and ");
+}
+
+bool should_replace(const Arguments& arguments, const Console& console,
+                    std::span<const Identity> readers) {
+  if (arguments.has(option::replace_devices)) return true;
+  if (readers.empty() || arguments.has(option::another_device) || !can_ask(console)) return false;
+  console.prompt(concat("this contact already has ", describe_all(readers)));
+  return ask("Does the new card replace that? If not, your messages go to both.");
+}
+
 // The contact that a key which waits seems to belong to.
 std::string claimed_name(const Arguments& arguments, const Device& device,
                          const std::string& fingerprint) {
@@ -64,15 +90,31 @@ std::string claimed_name(const Arguments& arguments, const Device& device,
 
 int run::add(const Arguments& arguments, const Console& console) {
   const std::string& name = arguments.required(operand::contact);
+  arguments.forbid_together(option::replace_devices, option::another_device);
   Device device = load_device(arguments);
   const Card card = read_card(arguments.value(operand::card), console, device.identity());
+  const Contact before = device.contact(name).value_or(Contact());
+  const std::vector<Identity> readers = other_readers(before, card.identity);
+  if (should_replace(arguments, console, readers)) {
+    const Identity identity = must(device.replace_devices(name, card.binary));
+    const Contact after = contact_named(device, name);
+    announce_pin(console, after, identity);
+    announce_replaced(console, before, after);
+    return 0;
+  }
+
   const std::string how_to_replace =
       concat("ask them if the new key is theirs; then replace the old one with: ",
              accept_command(card.identity, name), " (add --another-device to keep both)");
   const Identity identity =
       must(hinted(device.add_contact(name, card.binary, pin_options(arguments)),
                   Errc::identity_changed, how_to_replace));
-  announce_pin(console, contact_named(device, name), identity);
+  const Contact after = contact_named(device, name);
+  announce_pin(console, after, identity);
+  if (readers.empty() || after.devices.size() == 1) return 0;
+  console.note(concat(describe_all(readers), " still reads what you send to ", after.name,
+                      "; if it is lost or replaced, add the card again with --replace"),
+               json::still_reads(readers), Tone::doubtful);
   return 0;
 }
 

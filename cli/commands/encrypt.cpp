@@ -11,6 +11,7 @@
 #include "pqwrap/pqwrap.hpp"
 #include "splitter.hpp"
 #include "text.hpp"
+#include "vouches.hpp"
 
 namespace pqwrap::cli {
 namespace {
@@ -124,6 +125,7 @@ std::vector<Contact> recipients(const Arguments& arguments, const Device& device
       throw with_card_advice(failure, name);
     }
   }
+  refuse_disputed(device, contacts);
   mention_waiting_keys(device, contacts, console);
   return contacts;
 }
@@ -198,9 +200,16 @@ int run::wrap(const Arguments& arguments, const Console& console) {
   Device device = load_sender(arguments);
   const std::vector<Contact> contacts = recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
+  // Again at the last moment, since a device may be added while the message is typed.
+  const auto checked_names = [&] {
+    if (arguments.has(option::only_verified)) insist_on_verified(device, names);
+    return std::span(names);
+  };
+  checked_names();
   encryption.run(
-      {.whole = [&](ByteView plaintext) { return with_advice(device.wrap(names, plaintext)); },
-       .stream = [&] { return with_advice(device.wrap_stream(names)); }});
+      {.whole =
+           [&](ByteView plaintext) { return with_advice(device.wrap(checked_names(), plaintext)); },
+       .stream = [&] { return with_advice(device.wrap_stream(checked_names())); }});
   for (const Contact& contact : contacts) {
     if (std::ranges::all_of(contact.devices, &ContactDevice::confirmed)) continue;
     console.tip(concat("the session with ", contact.name,

@@ -59,9 +59,8 @@ void expect_backup(ByteView start) {
   if (outside && outside->kind == Kind::backup) return;
   if (!outside && outside.error().code == Errc::unsupported_version) throw Failure(outside.error());
   if (!outside) throw Failure(Errc::wrong_kind, "this is not a backup");
-  throw Failure(
-      Errc::wrong_kind,
-      concat("this is a ", outside->kind == Kind::card ? "card" : "message", ", not a backup"));
+  throw Failure(Errc::wrong_kind,
+                concat("this is a ", in_words(outside->kind).noun, ", not a backup"));
 }
 
 Bytes read_backup(const Arguments& arguments, const Console& console) {

@@ -11,6 +11,7 @@
 #include "notices.hpp"
 #include "tally.hpp"
 #include "text.hpp"
+#include "vouches.hpp"
 
 namespace pqwrap::cli {
 namespace {
@@ -51,6 +52,8 @@ class Opener {
     if (!decryptor) return std::unexpected(decryptor.error());
     const Result<Origin> origin = decrypt(objects, *decryptor);
     if (origin) return deliver(*origin, *decryptor);
+    // What a refused sender has said about devices counts all the same.
+    mention_news(*device_, *console_);
     output_->discard();
     // Damage to the armor is the cause of whatever else went wrong.
     return objects.skip().and_then(
@@ -100,9 +103,11 @@ class Opener {
     const bool has_key = origin.trust != Trust::anonymous;
     bool spend = has_key && !keep_;
     const auto name_sender = [&] {
-      console_->note(sender_line(origin), json::opened(origin, size_ + plaintext_.size(), !spend),
+      console_->note(sender_line(*device_, origin),
+                     json::opened(origin, size_ + plaintext_.size(), !spend),
                      tone_of(origin.trust));
       mention_new_start(origin);
+      if (has_key) mention_news(*device_, *console_);
     };
     if (output_->is_terminal()) {
       const std::string shown = for_terminal(text_of(plaintext_));
@@ -135,8 +140,8 @@ class Opener {
   Error explain(Error error) const {
     const Result<Inspection> outside = inspect(start_);
     if (error.code == Errc::wrong_kind && outside) {
-      error.hint = outside->kind == Kind::card ? "pin it with: pqwrap add NAME"
-                                               : "give it to: pqwrap restore";
+      error.hint = concat(outside->kind == Kind::card ? "pin it with: " : "give it to: ",
+                          in_words(outside->kind).command);
     }
     if (exit_status(error.code) == exit_status(Errc::malformed) && has_only_crlf(text_of(start_))) {
       error.hint = "it is binary that was saved as text; ask for it again, made with -a";

@@ -8,6 +8,7 @@
 #include "json.hpp"
 #include "notices.hpp"
 #include "text.hpp"
+#include "vouches.hpp"
 
 namespace pqwrap::cli {
 namespace {
@@ -76,7 +77,7 @@ void add_demands(std::span<const Demand> demands, Lines& lines) {
   }
 }
 
-void add_contact(const Contact& contact, Lines& lines) {
+void add_contact(const Contact& contact, std::span<const Vouching> vouches, Lines& lines) {
   lines.push_back(concat(contact.name, contact.is_group ? " (group)" : ""));
   if (contact.is_group) lines.push_back(concat("  members: ", joined(contact.members, ", ")));
   if (!contact.is_group && contact.devices.empty()) lines.emplace_back("  no device with pqwrap");
@@ -89,6 +90,7 @@ void add_contact(const Contact& contact, Lines& lines) {
                              ": keys are renewed only when both devices write"));
     }
   }
+  std::ranges::move(vouching_lines(contact, vouches), std::back_inserter(lines));
   if (contact.last_message) {
     lines.push_back(concat("  last message: ", format_time(*contact.last_message)));
   }
@@ -120,6 +122,15 @@ void add_strangers(std::span<const Stranger> strangers, Lines& lines) {
     lines.push_back(concat("  ", describe(stranger.identity), ", seen ", format_time(stranger.seen),
                            stranger.claims ? concat(", claims to be ", *stranger.claims) : ""));
   }
+}
+
+std::vector<Vouching> chosen_vouches(const Arguments& arguments, const Device& device,
+                                     std::span<const Contact> chosen) {
+  std::vector<Vouching> vouches = must(device.vouches());
+  if (arguments.has(operand::contact)) {
+    std::erase_if(vouches, [&](const Vouching& key) { return key.contact != chosen[0].name; });
+  }
+  return vouches;
 }
 
 Lines lines_of(const Settings& settings, bool with_policy = true) {
@@ -188,14 +199,15 @@ int run::contacts(const Arguments& arguments, const Console& console) {
   const Device device = load_device(arguments);
   const std::vector<Contact> contacts = chosen_contacts(arguments, device);
   const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
+  const std::vector<Vouching> vouches = chosen_vouches(arguments, device, contacts);
   Lines lines;
   if (arguments.has(option::names)) {
     for (const Contact& contact : contacts) lines.push_back(contact.name);
   } else {
-    for (const Contact& contact : contacts) add_contact(contact, lines);
+    for (const Contact& contact : contacts) add_contact(contact, vouches, lines);
     add_strangers(strangers, lines);
   }
-  console.report(lines, console.json() ? json::contacts(contacts, strangers) : "");
+  console.report(lines, console.json() ? json::contacts(contacts, strangers, vouches) : "");
   if (lines.empty()) console.tip("there are no contacts yet; pin a card with: pqwrap add NAME");
   return 0;
 }
@@ -208,13 +220,16 @@ int run::status(const Arguments& arguments, const Console& console) {
   const std::vector<Contact> contacts = chosen_contacts(arguments, device);
 
   const std::vector<Stranger> strangers = chosen_strangers(arguments, device, contacts);
+  const std::vector<Vouching> vouches = chosen_vouches(arguments, device, contacts);
+  const OwnDevices own = must(device.own_devices());
   Lines lines = {concat("this device: ", describe(self)), concat("home: ", home.string())};
   const bool in_signal = uses_signal(settings, must(device.contacts()));
   std::ranges::move(lines_of(settings, in_signal), std::back_inserter(lines));
+  std::ranges::move(own_device_lines(own, self), std::back_inserter(lines));
   std::vector<json::Protection> protections;
   for (const Contact& contact : contacts) {
     lines.emplace_back();
-    add_contact(contact, lines);
+    add_contact(contact, vouches, lines);
     protections.push_back(protection_of(device, contact));
     if (in_signal) add_protection(protections.back(), lines);
   }
@@ -223,8 +238,9 @@ int run::status(const Arguments& arguments, const Console& console) {
     lines.emplace_back();
     std::ranges::move(wrapped_lines(what_auto_means), std::back_inserter(lines));
   }
-  console.report(lines,
-                 console.json() ? json::status(self, home, settings, protections, strangers) : "");
+  console.report(lines, console.json() ? json::status(self, home, settings, protections, strangers,
+                                                      vouches, own)
+                                       : "");
   return 0;
 }
 

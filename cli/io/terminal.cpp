@@ -54,6 +54,14 @@ Bytes read_unedited(const File& terminal) {
   return text;
 }
 
+std::optional<std::string> read_answer(const File& terminal, std::string_view prompt) {
+  File(STDERR_FILENO, "the terminal").write(bytes_of(printable(prompt)));
+  Line line{};
+  const std::string_view answer = text_of(std::span(line).first(terminal.read(line)));
+  if (!answer.ends_with('\n')) return std::nullopt;
+  return std::string(answer.substr(0, answer.size() - 1));
+}
+
 }  // namespace
 
 File take_terminal() {
@@ -115,17 +123,20 @@ Bytes read_pasted(const File& terminal, const Console& console, std::string_view
 bool can_ask(const Console& console) { return console.attended() && ::isatty(STDIN_FILENO) == 1; }
 
 std::optional<std::string> ask_for_line(std::string_view prompt) {
-  File(STDERR_FILENO, "the terminal").write(bytes_of(printable(prompt)));
-  Line line{};
-  const std::string_view answer =
-      text_of(std::span(line).first(File(STDIN_FILENO, "the terminal").read(line)));
-  if (!answer.ends_with('\n')) return std::nullopt;
-  return std::string(answer.substr(0, answer.size() - 1));
+  return read_answer(File(STDIN_FILENO, "the terminal"), prompt);
 }
 
 bool ask(std::string_view question, const AskForLine& read) {
   const std::string answer = read(concat(question, " [y/N] ")).value_or("");
   return ::strcasecmp(answer.c_str(), "y") == 0 || ::strcasecmp(answer.c_str(), "yes") == 0;
+}
+
+std::optional<bool> ask_beside_input(const Console& console, std::string_view question) {
+  if (!console.attended()) return std::nullopt;
+  const File turn = take_terminal();
+  if (!turn.is_open()) return std::nullopt;
+  const File terminal = File::open("/dev/tty", O_RDONLY);
+  return ask(question, [&](std::string_view prompt) { return read_answer(terminal, prompt); });
 }
 
 bool await_enter(const Console& console, std::string_view why) {

@@ -28,6 +28,9 @@ void discard_unread_paste();
 using AskForLine = std::function<std::optional<std::string>(std::string_view prompt)>;
 // True only if the answer is yes.
 [[nodiscard]] bool ask(std::string_view question, const AskForLine& read = ask_for_line);
+// The same, even if standard input is a file or a pipe. Nothing if no person is there.
+[[nodiscard]] std::optional<bool> ask_beside_input(const Console& console,
+                                                   std::string_view question);
 // Neither shows nor keeps what is typed meanwhile. False after Ctrl-D.
 [[nodiscard]] bool await_enter(const Console& console, std::string_view why);
 

@@ -27,9 +27,10 @@ void Target::run(ByteView bytes) {
 
 std::unique_ptr<Target> make_target(std::string_view name) {
   const std::map<std::string_view, std::unique_ptr<Target> (*)()> makers{
-      {"armor", make_armor},     {"backups", make_backups},   {"cards", make_cards},
-      {"content", make_content}, {"frames", make_frames},     {"layer", make_layer},
-      {"records", make_records}, {"sessions", make_sessions}, {"streams", make_streams}};
+      {"armor", make_armor},     {"backups", make_backups}, {"cards", make_cards},
+      {"content", make_content}, {"frames", make_frames},   {"layer", make_layer},
+      {"linking", make_linking}, {"records", make_records}, {"sessions", make_sessions},
+      {"streams", make_streams}};
   return makers.at(name)();
 }
 

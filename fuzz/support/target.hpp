@@ -38,6 +38,7 @@ std::unique_ptr<Target> make_cards();
 std::unique_ptr<Target> make_content();
 std::unique_ptr<Target> make_frames();
 std::unique_ptr<Target> make_layer();
+std::unique_ptr<Target> make_linking();
 std::unique_ptr<Target> make_records();
 std::unique_ptr<Target> make_sessions();
 std::unique_ptr<Target> make_streams();

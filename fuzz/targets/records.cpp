@@ -27,6 +27,8 @@ void check_codec_of(const store::Record& record) {
   if (table == Table::prekeys) check_codec<session::Prekeys>(record.value);
   if (table == Table::links) check_codec<messaging::StoredLink>(record.value);
   if (table == Table::timelines) check_codec<contacts::Timeline>(record.value);
+  if (table == Table::roster) check_codec<siblings::OwnRoster>(record.value);
+  if (table == Table::news) check_codec<std::vector<contacts::StoredNews>>(record.value);
   if (table == Table::held) check_codec<messaging::HeldKey>(record.value);
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "pqwrap/linking.hpp"
 #include "pqwrap/stream.hpp"
 #include "pqwrap/types.hpp"
 
@@ -41,7 +42,7 @@ struct PinOptions {
 struct OpenOptions {
   ByteView context;  // Must equal the sender's.
   // Each of these two refuses any other sender with `untrusted_sender`, and then nothing is
-  // released or spent.
+  // released or spent. What the message says about devices counts all the same.
   std::optional<std::string_view> from;  // This contact, pinned or verified.
   bool verified = false;
   // Keeps a wrapped message's key, so that it opens again, with `hold`, until release().
@@ -90,6 +91,10 @@ class PQWRAP_API Device {
   // `identity_changed`, and then waits for accept().
   [[nodiscard]] Result<Identity> add_contact(std::string_view name, std::string_view card,
                                              const PinOptions& options = {});
+  // The same, but fails with `name_taken` if a contact answers to that name already.
+  [[nodiscard]] Result<Identity> add_new_contact(std::string_view name, std::string_view card);
+  // Pins a card as the contact's only device. The others are removed.
+  [[nodiscard]] Result<Identity> replace_devices(std::string_view name, std::string_view card);
   // Pins a stranger under `name`, or approves a device of that contact's that is marked as changed.
   // A hand-added contact whose key is listed as a stranger joins the Signal conversation `name`.
   [[nodiscard]] Result<Identity> accept(std::string_view fingerprint, std::string_view name,
@@ -106,6 +111,25 @@ class PQWRAP_API Device {
   [[nodiscard]] Result<std::vector<SafetyNumber>> safety_numbers(std::string_view name) const;
   // Records that the user has compared that device's safety number.
   [[nodiscard]] Result<> verify(std::string_view name, std::string_view fingerprint);
+
+  // Linking takes the new device's card on the old one, and then the old one's bundle on the new
+  // one, each as text or in binary. On each, call prepare_link(), which links nothing, and show the
+  // user what it returns. Anyone can swap a card or forge a bundle, so pass the bundle on only if
+  // the fingerprint is the new device's, and take it only if both show the same number. A device
+  // that has shown its card in our own Signal account may be given by its fingerprint instead.
+  [[nodiscard]] Result<LinkPreview> prepare_link(ByteView card_or_bundle);
+  // From then on this device vouches for the other, which it returns, in its messages. A bundle
+  // also brings the contacts, their trust and the policies.
+  [[nodiscard]] Result<Identity> link(ByteView card_or_bundle);
+  // Revokes a linked device, or this one. Each contact learns of it from our next confirmed
+  // message.
+  [[nodiscard]] Result<> retire(std::string_view fingerprint);
+  [[nodiscard]] Result<OwnDevices> own_devices() const;
+  // Every key of a contact's that was vouched for or retired, and each of a disputed contact's.
+  // Those that are not trusted have the trust `changed`.
+  [[nodiscard]] Result<std::vector<Vouching>> vouches() const;
+  // What opened messages have changed since the last call, the oldest first. Show it to the user.
+  [[nodiscard]] Result<std::vector<News>> take_news();
 
   // The policy of a Signal conversation. On a contact that has no address yet it binds nothing.
   [[nodiscard]] Result<> set_policy(std::string_view name, Policy policy);

@@ -52,6 +52,7 @@ enum class Errc {
   card_expired = 403,
   no_card = 404,  // The contact has no device that may be wrapped for.
   policy_refused = 405,
+  identity_retired = 406,  // Its owner has revoked that key.
 
   already_opened = 500,
 };

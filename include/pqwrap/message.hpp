@@ -15,9 +15,17 @@ inline constexpr std::size_t max_one_shot_size = 128 * 1024;
 [[nodiscard]] PQWRAP_API Result<Encryptor> seal_stream(std::span<const std::string> cards,
                                                        ByteView context = {});
 
-enum class Kind : std::uint8_t { card, sealed, sealed_stream, wrapped, wrapped_stream, backup };
+enum class Kind : std::uint8_t {
+  card,
+  sealed,
+  sealed_stream,
+  wrapped,
+  wrapped_stream,
+  backup,
+  link_bundle
+};
 
-// "card", "sealed", "sealed-stream", "wrapped", "wrapped-stream" or "backup".
+// "card", "sealed", "sealed-stream", "wrapped", "wrapped-stream", "backup" or "link-bundle".
 [[nodiscard]] PQWRAP_API std::string_view to_string(Kind kind);
 
 // What the outside of a message shows of one recipient. An established session shows no KEM or

@@ -71,6 +71,7 @@ typedef enum pqwrap_code {
   PQWRAP_CARD_EXPIRED = 403,
   PQWRAP_NO_CARD = 404,
   PQWRAP_POLICY_REFUSED = 405,
+  PQWRAP_IDENTITY_RETIRED = 406,
   PQWRAP_ALREADY_OPENED = 500
 } pqwrap_code;
 
@@ -178,6 +179,40 @@ typedef struct pqwrap_dearmored {
   const pqwrap_error* error;
 } pqwrap_dearmored;
 
+typedef struct pqwrap_link_preview {
+  const pqwrap_identity* device;
+  const char* number;
+  pqwrap_bytes bundle;
+} pqwrap_link_preview;
+
+typedef struct pqwrap_unheard {
+  const char* contact;
+  const pqwrap_identity* device;
+  bool sent;
+} pqwrap_unheard;
+
+typedef struct pqwrap_own_devices {
+  const pqwrap_identity* const* linked;
+  const pqwrap_identity* const* doubted;
+  const char* const* retired;
+  const pqwrap_unheard* const* unheard;
+} pqwrap_own_devices;
+
+typedef struct pqwrap_vouching {
+  const char* contact;
+  const char* fingerprint;
+  const char* const* vouched_by;
+  const char* const* retired_by;
+  bool disputed;
+} pqwrap_vouching;
+
+typedef struct pqwrap_news {
+  const char* contact;
+  const char* change; /* "vouched", "retired", "dropped" or "disputed". */
+  const pqwrap_identity* device;
+  const pqwrap_identity* by;
+} pqwrap_news;
+
 /* Wipes and frees a result or an error. Like the next two, it ignores NULL. */
 PQWRAP_API void pqwrap_free(const void* result);
 PQWRAP_API void pqwrap_close(pqwrap_device* device);
@@ -210,6 +245,10 @@ PQWRAP_FALLIBLE pqwrap_get_identity(pqwrap_device* device, const pqwrap_identity
 PQWRAP_FALLIBLE pqwrap_get_card(pqwrap_device* device, uint32_t days, const pqwrap_bytes** card);
 PQWRAP_FALLIBLE pqwrap_add_contact(pqwrap_device* device, const char* name, pqwrap_bytes card,
                                    unsigned flags, const pqwrap_identity** pinned /* nullable */);
+PQWRAP_FALLIBLE pqwrap_add_new_contact(pqwrap_device* device, const char* name, pqwrap_bytes card,
+                                       const pqwrap_identity** pinned /* nullable */);
+PQWRAP_FALLIBLE pqwrap_replace_devices(pqwrap_device* device, const char* name, pqwrap_bytes card,
+                                       const pqwrap_identity** pinned /* nullable */);
 PQWRAP_FALLIBLE pqwrap_accept(pqwrap_device* device, const char* fingerprint, const char* name,
                               unsigned flags, const pqwrap_identity** pinned /* nullable */);
 PQWRAP_FALLIBLE pqwrap_rename(pqwrap_device* device, const char* name, const char* new_name);
@@ -228,6 +267,17 @@ PQWRAP_FALLIBLE pqwrap_get_settings(pqwrap_device* device, const pqwrap_settings
 PQWRAP_FALLIBLE pqwrap_set_policy(pqwrap_device* device, const char* name, const char* policy);
 PQWRAP_FALLIBLE pqwrap_set_default_policy(pqwrap_device* device, const char* policy);
 PQWRAP_FALLIBLE pqwrap_set_rekey_interval(pqwrap_device* device, uint32_t messages);
+
+/* The owner's other devices, and those of contacts. */
+
+PQWRAP_FALLIBLE pqwrap_prepare_link(pqwrap_device* device, pqwrap_bytes card_or_bundle,
+                                    const pqwrap_link_preview** preview);
+PQWRAP_FALLIBLE pqwrap_link(pqwrap_device* device, pqwrap_bytes card_or_bundle,
+                            const pqwrap_identity** linked /* nullable */);
+PQWRAP_FALLIBLE pqwrap_retire(pqwrap_device* device, const char* fingerprint);
+PQWRAP_FALLIBLE pqwrap_get_own_devices(pqwrap_device* device, const pqwrap_own_devices** devices);
+PQWRAP_FALLIBLE pqwrap_get_vouches(pqwrap_device* device, const pqwrap_vouching* const** list);
+PQWRAP_FALLIBLE pqwrap_take_news(pqwrap_device* device, const pqwrap_news* const** list);
 
 /* Messages. `to` holds `count` names, and `cards` that many cards. */
 

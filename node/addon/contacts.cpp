@@ -36,6 +36,12 @@ Napi::Value add_contact(Call call) {
                                                         pin_of(call[3])));
 }
 
+template <auto method>
+Napi::Value with_card(Call call) {
+  const Input card = Input::bytes_or_text(call[2], "the card");
+  return reply(call.Env(), (*device_of(call).*method)(name_of(call[1]), text_of(card.view())));
+}
+
 Napi::Value accept(Call call) {
   return reply(call.Env(),
                device_of(call)->accept(fingerprint_of(call[1]), name_of(call[2]), pin_of(call[3])));
@@ -77,6 +83,8 @@ void define_contacts(Napi::Object exports) {
   define(exports, "identity", identity);
   define(exports, "card", card);
   define(exports, "addContact", add_contact);
+  define(exports, "addNewContact", with_card<&Device::add_new_contact>);
+  define(exports, "replaceDevices", with_card<&Device::replace_devices>);
   define(exports, "accept", accept);
   define(exports, "rename", rename);
   define(exports, "remove", remove);

@@ -11,6 +11,7 @@ Napi::Object initialize(Napi::Env /*env*/, Napi::Object exports) {
   define(exports, "close", close_handle);
   define_homes(exports);
   define_contacts(exports);
+  define_linking(exports);
   define_messages(exports);
   define_signal(exports);
   define_window(exports);

@@ -7,6 +7,7 @@ namespace pqwrap::addon {
 
 void define_homes(Napi::Object exports);
 void define_contacts(Napi::Object exports);
+void define_linking(Napi::Object exports);
 void define_messages(Napi::Object exports);
 void define_signal(Napi::Object exports);
 void define_window(Napi::Object exports);

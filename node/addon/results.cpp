@@ -136,6 +136,40 @@ Napi::Value to_js(Napi::Env env, const Inspection& inspection) {
                       {"expires", to_js(env, inspection.expires)}});
 }
 
+Napi::Value to_js(Napi::Env env, const LinkPreview& preview) {
+  return record(env, {{"device", to_js(env, preview.device)},
+                      {"number", to_js(env, preview.number)},
+                      {"bundle", to_js(env, preview.bundle)}});
+}
+
+Napi::Value to_js(Napi::Env env, const Unheard& unheard) {
+  return record(env, {{"contact", to_js(env, unheard.contact)},
+                      {"device", to_js(env, unheard.device)},
+                      {"sent", boolean(env, unheard.sent)}});
+}
+
+Napi::Value to_js(Napi::Env env, const OwnDevices& devices) {
+  return record(env, {{"linked", to_js(env, devices.linked)},
+                      {"doubted", to_js(env, devices.doubted)},
+                      {"retired", to_js(env, devices.retired)},
+                      {"unheard", to_js(env, devices.unheard)}});
+}
+
+Napi::Value to_js(Napi::Env env, const Vouching& vouching) {
+  return record(env, {{"contact", to_js(env, vouching.contact)},
+                      {"fingerprint", to_js(env, vouching.fingerprint)},
+                      {"vouchedBy", to_js(env, vouching.vouched_by)},
+                      {"retiredBy", to_js(env, vouching.retired_by)},
+                      {"disputed", boolean(env, vouching.disputed)}});
+}
+
+Napi::Value to_js(Napi::Env env, const News& news) {
+  return record(env, {{"contact", to_js(env, news.contact)},
+                      {"change", to_js(env, to_string(news.change))},
+                      {"device", to_js(env, news.device)},
+                      {"by", to_js(env, news.by)}});
+}
+
 Napi::Value to_js(Napi::Env env, Device device) { return make_handle(env, std::move(device)); }
 
 Napi::Value to_js(Napi::Env env, Encryptor encryptor) {

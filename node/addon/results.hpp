@@ -32,6 +32,11 @@ using Fields = std::initializer_list<std::pair<const char*, napi_value>>;
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Opened& opened);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Recipient& recipient);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Inspection& inspection);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const LinkPreview& preview);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const Unheard& unheard);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const OwnDevices& devices);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const Vouching& vouching);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const News& news);
 
 // These become handles.
 [[nodiscard]] Napi::Value to_js(Napi::Env env, Device device);

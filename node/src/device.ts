@@ -1,5 +1,6 @@
 import { optionsOf, plain, refuse, rowsOf } from './arguments.ts';
 import type { PqwrapError } from './error.ts';
+import type { LinkPreview, News, OwnDevices, Vouching } from './linking.ts';
 import { addon, type Handle } from './native.ts';
 import { decrypt, encrypt, type Destination, type Source, type StreamOptions } from './streams.ts';
 import type {
@@ -103,6 +104,16 @@ export class Device {
     return addon.addContact(handleOf(this), name, card, ...optionsOf(options, PIN));
   }
 
+  /** The same, but fails with `name_taken` if a contact answers to that name already. */
+  addNewContact(name: string, card: TextOrBytes): Identity {
+    return addon.addNewContact(handleOf(this), name, card);
+  }
+
+  /** Pins a card as the contact's only device. The others are removed. */
+  replaceDevices(name: string, card: TextOrBytes): Identity {
+    return addon.replaceDevices(handleOf(this), name, card);
+  }
+
   /** Pins a stranger under `name`, or approves a device of that contact's that has changed. */
   accept(fingerprint: string, name: string, options?: PinOptions): Identity {
     return addon.accept(handleOf(this), fingerprint, name, ...optionsOf(options, PIN));
@@ -137,6 +148,43 @@ export class Device {
   /** Records that the user has compared that device's safety number. */
   verify(name: string, fingerprint: string): void {
     addon.verify(handleOf(this), name, fingerprint);
+  }
+
+  /**
+   * Takes the new device's card on the old one, or the old one's bundle on the new one, and links
+   * nothing. Anyone can swap a card or forge a bundle, so pass the bundle on only if the fingerprint
+   * is the new device's, and take it only if both show the same number. A device that has shown its
+   * card in our own Signal account may be given by its fingerprint instead.
+   */
+  prepareLink(cardOrBundle: TextOrBytes): LinkPreview {
+    return addon.prepareLink(handleOf(this), cardOrBundle);
+  }
+
+  /**
+   * From then on this device vouches for the other, which it returns, in its messages. A bundle also
+   * brings the contacts, their trust and the policies.
+   */
+  link(cardOrBundle: TextOrBytes): Identity {
+    return addon.link(handleOf(this), cardOrBundle);
+  }
+
+  /** Revokes a linked device, or this one. A contact learns of it from our next confirmed message. */
+  retire(fingerprint: string): void {
+    addon.retire(handleOf(this), fingerprint);
+  }
+
+  ownDevices(): OwnDevices {
+    return addon.ownDevices(handleOf(this));
+  }
+
+  /** Every key of a contact's that was vouched for or retired, and each of a disputed contact's. */
+  vouches(): Vouching[] {
+    return addon.vouches(handleOf(this));
+  }
+
+  /** What opened messages have changed since the last call, the oldest first. Show it to the user. */
+  takeNews(): News[] {
+    return addon.takeNews(handleOf(this));
   }
 
   /** The policy of a Signal conversation. On a contact that has no address yet it binds nothing. */

@@ -39,6 +39,7 @@ export type ErrorCode =
   | 'card_expired'
   | 'no_card'
   | 'policy_refused'
+  | 'identity_retired'
   // Nothing is wrong: the message came twice.
   | 'already_opened';
 

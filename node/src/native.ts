@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 
 import { PqwrapError } from './error.ts';
+import type { LinkPreview, News, OwnDevices, Vouching } from './linking.ts';
 import type {
   Contact,
   Demand,
@@ -60,6 +61,8 @@ interface Addon {
   identity: Method<Identity>;
   card: Method<string>;
   addContact: Method<Identity>;
+  addNewContact: Method<Identity>;
+  replaceDevices: Method<Identity>;
   accept: Method<Identity>;
   rename: Method;
   remove: Method;
@@ -77,6 +80,13 @@ interface Addon {
   setRekeyInterval: Method;
   reset: Method;
   expireKeys: Method;
+
+  prepareLink: Method<LinkPreview>;
+  link: Method<Identity>;
+  retire: Method;
+  ownDevices: Method<OwnDevices>;
+  vouches: Method<Vouching[]>;
+  takeNews: Method<News[]>;
 
   seal: Method<Bytes>;
   wrap: Method<Bytes>;

@@ -184,7 +184,8 @@ export interface Opened extends Origin {
 
 /** What the outside of an object shows. Nothing in it is authenticated. */
 export interface Inspection {
-  kind: 'card' | 'sealed' | 'sealed-stream' | 'wrapped' | 'wrapped-stream' | 'backup';
+  kind:
+    'card' | 'sealed' | 'sealed-stream' | 'wrapped' | 'wrapped-stream' | 'backup' | 'link-bundle';
   /** In binary. */
   size: number;
   /** Of a wrapped message this is an upper bound. */

@@ -54,6 +54,22 @@ inline constexpr std::size_t opened_digests = 2048;
 inline constexpr std::size_t strangers = 64;
 inline constexpr std::size_t devices_per_contact = 64;
 
+// Devices that one vouches for: more than the five that Signal links to an account.
+inline constexpr std::size_t siblings = 8;
+// Retirements that a device repeats. With the siblings, they make a roster of at most 1.3 KB.
+inline constexpr std::size_t retirements = 32;
+// Siblings' keys in one frame. More of ML-KEM-1024's would not fit the extensions that 1.0 takes.
+inline constexpr std::size_t siblings_per_frame = 3;
+// One for a roster, and one for each sibling.
+inline constexpr std::size_t acknowledgements = 1 + siblings;
+// Vouches between a key and one that the user chose: a lifetime's computers, each replacing the
+// last.
+inline constexpr std::uint8_t vouch_chain = 8;
+// Changes in contacts' devices that wait to be shown. The oldest gives way.
+inline constexpr std::size_t news = 256;
+// A link bundle is held whole. This is some twenty thousand contacts.
+inline constexpr std::size_t bundle_plaintext = std::size_t{64} * 1024 * 1024;
+
 // A card lasts at least this long, and its prekey is handed out for as long again before that.
 inline constexpr std::chrono::days card_life{30};
 inline constexpr std::chrono::days longest_card_life{3650};

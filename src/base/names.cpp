@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/result.hpp"
+#include "pqwrap/linking.hpp"
 #include "pqwrap/message.hpp"
 
 namespace pqwrap {
@@ -27,8 +28,13 @@ std::string_view to_string(Trust trust) {
 std::string_view to_string(Policy policy) { return name_at(std::array{"auto", "require"}, policy); }
 
 std::string_view to_string(Kind kind) {
-  return name_at(
-      std::array{"card", "sealed", "sealed-stream", "wrapped", "wrapped-stream", "backup"}, kind);
+  return name_at(std::array{"card", "sealed", "sealed-stream", "wrapped", "wrapped-stream",
+                            "backup", "link-bundle"},
+                 kind);
+}
+
+std::string_view to_string(Change change) {
+  return name_at(std::array{"vouched", "retired", "dropped", "disputed"}, change);
 }
 
 Result<Kem> parse_kem(std::string_view name) {

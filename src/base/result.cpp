@@ -79,6 +79,8 @@ std::string_view to_string(Errc code) {
       return "no_card";
     case Errc::policy_refused:
       return "policy_refused";
+    case Errc::identity_retired:
+      return "identity_retired";
     case Errc::already_opened:
       return "already_opened";
   }

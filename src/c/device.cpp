@@ -105,6 +105,20 @@ const pqwrap_error* pqwrap_add_contact(pqwrap_device* device, const char* name, 
   });
 }
 
+const pqwrap_error* pqwrap_add_new_contact(pqwrap_device* device, const char* name,
+                                           pqwrap_bytes card, const pqwrap_identity** pinned) {
+  return pin(0, pinned, [&](const PinOptions& /*options*/) {
+    return self(device).add_new_contact(name_of(name), text_of(view(card, "the card")));
+  });
+}
+
+const pqwrap_error* pqwrap_replace_devices(pqwrap_device* device, const char* name,
+                                           pqwrap_bytes card, const pqwrap_identity** pinned) {
+  return pin(0, pinned, [&](const PinOptions& /*options*/) {
+    return self(device).replace_devices(name_of(name), text_of(view(card, "the card")));
+  });
+}
+
 const pqwrap_error* pqwrap_accept(pqwrap_device* device, const char* fingerprint, const char* name,
                                   unsigned flags, const pqwrap_identity** pinned) {
   return pin(flags, pinned, [&](const PinOptions& options) {

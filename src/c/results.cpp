@@ -113,6 +113,40 @@ const pqwrap_inspection* to_c(Arena& arena, const Inspection& inspection) {
                                           .expires = seconds_of(inspection.expires)});
 }
 
+const pqwrap_link_preview* to_c(Arena& arena, const LinkPreview& preview) {
+  return arena.keep_one(pqwrap_link_preview{.device = to_c(arena, preview.device),
+                                            .number = to_c(arena, preview.number),
+                                            .bundle = bytes_in(arena, preview.bundle)});
+}
+
+const pqwrap_unheard* to_c(Arena& arena, const Unheard& unheard) {
+  return arena.keep_one(pqwrap_unheard{.contact = to_c(arena, unheard.contact),
+                                       .device = to_c(arena, unheard.device),
+                                       .sent = unheard.sent});
+}
+
+const pqwrap_own_devices* to_c(Arena& arena, const OwnDevices& devices) {
+  return arena.keep_one(pqwrap_own_devices{.linked = to_c(arena, devices.linked),
+                                           .doubted = to_c(arena, devices.doubted),
+                                           .retired = to_c(arena, devices.retired),
+                                           .unheard = to_c(arena, devices.unheard)});
+}
+
+const pqwrap_vouching* to_c(Arena& arena, const Vouching& vouching) {
+  return arena.keep_one(pqwrap_vouching{.contact = to_c(arena, vouching.contact),
+                                        .fingerprint = to_c(arena, vouching.fingerprint),
+                                        .vouched_by = to_c(arena, vouching.vouched_by),
+                                        .retired_by = to_c(arena, vouching.retired_by),
+                                        .disputed = vouching.disputed});
+}
+
+const pqwrap_news* to_c(Arena& arena, const News& news) {
+  return arena.keep_one(pqwrap_news{.contact = to_c(arena, news.contact),
+                                    .change = to_c(arena, to_string(news.change)),
+                                    .device = to_c(arena, news.device),
+                                    .by = to_c(arena, news.by)});
+}
+
 const pqwrap_dearmored* to_c(Arena& arena, const Result<Bytes>& object) {
   if (!object) return arena.keep_one(pqwrap_dearmored{.error = to_c(arena, object.error())});
   return arena.keep_one(pqwrap_dearmored{.object = bytes_in(arena, *object)});

@@ -22,6 +22,11 @@ namespace pqwrap::c {
 [[nodiscard]] const pqwrap_opened* to_c(Arena& arena, const Opened& opened);
 [[nodiscard]] const pqwrap_recipient* to_c(Arena& arena, const Recipient& recipient);
 [[nodiscard]] const pqwrap_inspection* to_c(Arena& arena, const Inspection& inspection);
+[[nodiscard]] const pqwrap_link_preview* to_c(Arena& arena, const LinkPreview& preview);
+[[nodiscard]] const pqwrap_unheard* to_c(Arena& arena, const Unheard& unheard);
+[[nodiscard]] const pqwrap_own_devices* to_c(Arena& arena, const OwnDevices& devices);
+[[nodiscard]] const pqwrap_vouching* to_c(Arena& arena, const Vouching& vouching);
+[[nodiscard]] const pqwrap_news* to_c(Arena& arena, const News& news);
 [[nodiscard]] const pqwrap_dearmored* to_c(Arena& arena, const Result<Bytes>& object);
 
 template <class T>

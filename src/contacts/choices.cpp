@@ -5,31 +5,17 @@
 #include "contacts/limits.hpp"
 #include "contacts/names.hpp"
 #include "contacts/pinning.hpp"
+#include "contacts/vouching.hpp"
 #include "wire/name.hpp"
 
 namespace pqwrap::contacts {
 namespace {
 
-// The one among `peers` whose fingerprint starts with these digits, in either case and any spacing.
 Result<Peer> by_fingerprint(std::vector<Peer> peers, std::string_view typed) {
-  constexpr std::size_t fewest_digits = 16;
-  std::string digits;
-  for (const char digit : typed) {
-    if (digit == ' ') continue;
-    digits += digit >= 'A' && digit <= 'F' ? static_cast<char>(digit - 'A' + 'a') : digit;
-  }
-  if (digits.size() < fewest_digits ||
-      digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    return fail(Errc::invalid_argument, "a fingerprint is given as 16 or more of its hex digits");
-  }
-  std::erase_if(peers,
-                [&](const Peer& peer) { return !wire::hex(peer.fingerprint).starts_with(digits); });
-  if (peers.empty()) return fail(Errc::unknown_contact, "there is no device with that fingerprint");
-  if (std::ranges::count(peers, peers.front().fingerprint, &Peer::fingerprint) !=
-      std::ssize(peers)) {
-    return fail(Errc::invalid_argument, "two fingerprints start so", "give more digits");
-  }
-  return std::move(peers.front());
+  std::vector<Fingerprint> fingerprints;
+  std::ranges::transform(peers, std::back_inserter(fingerprints), &Peer::fingerprint);
+  const Fingerprint meant = TRY(match_fingerprint(std::move(fingerprints), typed));
+  return std::move(*std::ranges::find(peers, meant, &Peer::fingerprint));
 }
 
 // The contact of that name or, for a Signal address, whoever has it, recorded now if need be.
@@ -95,7 +81,23 @@ Result<> forget_demands(Directory& directory, const ContactRecord& account,
 
 Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint key) {
   TRY(forget_demands(directory, contact, key));
+  contact.lineage.remove(key);  // D6
   return directory.remove_key(contact, key);
+}
+
+// A retired key stays listed, so that its card is still refused.
+Result<> forget_replaced(Directory& directory, ContactRecord& contact, Fingerprint key) {
+  if (contact.trust_of(key) == KeyTrust::retired) return {};
+  return forget_key(directory, contact, key);
+}
+
+// D6
+void settle_dispute(ContactRecord& contact, const Fingerprint& verified) {
+  contact.lineage.settle(verified);
+  for (const ContactKey& key : contact.keys) {
+    contact.apply(key.fingerprint, key.fingerprint == verified ? TrustEvent::verified
+                                                               : TrustEvent::another_verified);
+  }
 }
 
 // Approves a key, and gives it the addresses at which it waited. The keys that it replaces there
@@ -103,6 +105,7 @@ Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint ke
 Result<Identity> approve(Directory& directory, ContactRecord& contact, const Peer& peer,
                          TrustEvent event, const PinOptions& options) {
   const Fingerprint& key = peer.fingerprint;
+  TRY(refuse_retired(directory, contact, peer));
   if (contact.find_key(key) == nullptr && contact.keys.size() >= limits::devices_per_contact) {
     return too_many_devices();
   }
@@ -116,7 +119,7 @@ Result<Identity> approve(Directory& directory, ContactRecord& contact, const Pee
     if (device.waiting != key) continue;
     const std::optional<Fingerprint> old = device.key;
     device.take(key);
-    if (old && !options.another_device) TRY(forget_key(directory, contact, *old));
+    if (old && !options.another_device) TRY(forget_replaced(directory, contact, *old));
   }
   return peer.describe();
 }
@@ -159,6 +162,27 @@ Result<> check_policy(Policy policy) {
 
 }  // namespace
 
+Result<Fingerprint> match_fingerprint(std::vector<Fingerprint> candidates, std::string_view typed) {
+  constexpr std::size_t fewest_digits = 16;
+  std::string digits;
+  for (const char digit : typed) {
+    if (digit == ' ') continue;
+    digits += digit >= 'A' && digit <= 'F' ? static_cast<char>(digit - 'A' + 'a') : digit;
+  }
+  if (digits.size() < fewest_digits ||
+      digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    return fail(Errc::invalid_argument, "a fingerprint is given as 16 or more of its hex digits");
+  }
+  std::erase_if(candidates,
+                [&](const Fingerprint& other) { return !wire::hex(other).starts_with(digits); });
+  if (candidates.empty())
+    return fail(Errc::unknown_contact, "there is no device with that fingerprint");
+  if (std::ranges::count(candidates, candidates.front()) != std::ssize(candidates)) {
+    return fail(Errc::invalid_argument, "two fingerprints start so", "give more digits");
+  }
+  return candidates.front();
+}
+
 Result<Identity> add_contact(Directory& directory, std::string_view name, const sealing::Card& card,
                              const PinOptions& options) {
   Peer peer = Peer::of(card);
@@ -172,6 +196,7 @@ Result<Identity> add_contact(Directory& directory, std::string_view name, const 
   ContactRecord& contact =
       *TRY(contact_for_key(directory, name, [](const ContactRecord&) { return false; }));
   TRY(acquaint(directory, contact));
+  TRY(refuse_retired(directory, contact, peer));
 
   std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
   if (held && held->contact == contact.id) {
@@ -192,6 +217,18 @@ Result<Identity> add_contact(Directory& directory, std::string_view name, const 
   return approve(directory, contact, peer, TrustEvent::card_added, options);
 }
 
+Result<Identity> replace_devices(Directory& directory, std::string_view name,
+                                 const sealing::Card& card) {
+  const Identity added = TRY(add_contact(directory, name, card, {.another_device = true}));
+  const Peer kept = TRY(directory.find_held(card.identity.fingerprint())).value();
+  ContactRecord& contact = directory.edit(*TRY(directory.contact_of(kept)));
+  for (const Peer& old : TRY(directory.held_by(contact))) {
+    if (old.fingerprint != kept.fingerprint)
+      TRY(forget_replaced(directory, contact, old.fingerprint));
+  }
+  return added;
+}
+
 Result<Identity> accept(Directory& directory, std::string_view fingerprint, std::string_view name,
                         const PinOptions& options) {
   const ContactRecord* named = TRY(named_or_addressed(directory, name));
@@ -207,7 +244,7 @@ Result<Identity> accept(Directory& directory, std::string_view fingerprint, std:
   const std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
   if (!held) {
     for (const Peer& old : TRY(replaced_by(directory, contact, peer, options))) {
-      TRY(forget_key(directory, contact, old.fingerprint));
+      TRY(forget_replaced(directory, contact, old.fingerprint));
     }
   } else if (held->contact != contact.id) {
     // A hand-added key that has shown up in a Signal conversation.
@@ -223,6 +260,7 @@ Result<> verify(Directory& directory, std::string_view name, std::string_view fi
   ContactRecord& contact = directory.edit(*TRY(directory.named(name)));
   const Peer peer = TRY(by_fingerprint(TRY(directory.held_by(contact)), fingerprint));
   TRY(adopt_name(directory, contact, name));
+  if (contact.lineage.is_disputed()) settle_dispute(contact, peer.fingerprint);
   TRY(approve(directory, contact, peer, TrustEvent::verified, {}));
   return {};
 }

@@ -6,11 +6,17 @@
 
 namespace pqwrap::contacts {
 
+// The candidate that starts with these digits, in either case and any spacing.
+[[nodiscard]] Result<Fingerprint> match_fingerprint(std::vector<Fingerprint> candidates,
+                                                    std::string_view typed);
+
 // Each of these does the work of the Device function with the same name.
 
 // `identity_changed` has listed the key among the strangers, which the caller should keep.
 [[nodiscard]] Result<Identity> add_contact(Directory& directory, std::string_view name,
                                            const sealing::Card& card, const PinOptions& options);
+[[nodiscard]] Result<Identity> replace_devices(Directory& directory, std::string_view name,
+                                               const sealing::Card& card);
 [[nodiscard]] Result<Identity> accept(Directory& directory, std::string_view fingerprint,
                                       std::string_view name, const PinOptions& options);
 [[nodiscard]] Result<> verify(Directory& directory, std::string_view name,

@@ -3,6 +3,14 @@
 #include "contacts/limits.hpp"
 
 namespace pqwrap::contacts {
+namespace {
+
+Level level_of(KeyTrust trust) {
+  if (is_approved(trust)) return is_verified(trust) ? Level::verified : Level::accepted;
+  return is_provisional(trust) ? Level::first_use : Level::none;
+}
+
+}  // namespace
 
 void SignalDevice::take(const Fingerprint& new_key) {
   *this = {
@@ -25,7 +33,30 @@ KeyTrust ContactRecord::trust_of(const Fingerprint& key) const {
 }
 
 bool ContactRecord::has_approved_key() const {
-  return std::ranges::any_of(keys, is_approved, &ContactKey::trust);
+  return std::ranges::any_of(
+      keys, [](const ContactKey& key) { return is_approved(key.trust) || is_approved(key.own); });
+}
+
+bool ContactRecord::only_claims(const Fingerprint& key) const {
+  const ContactKey& known = *find_key(key);
+  const KeyFacts* facts = lineage.find(key);
+  const bool has_named_voucher =
+      facts != nullptr && facts->claimed && facts->lent != Level::first_use;
+  return !is_approved(known.own) && !known.proved_at && !has_named_voucher;
+}
+
+Lineage ContactRecord::current_lineage() const {
+  std::vector<DeviceFacts> held;
+  for (const ContactKey& key : keys) {
+    if (!key.held) continue;
+    // A frame is bound to its sender's address, so a proof there says whose device it is.
+    held.push_back({.fingerprint = key.fingerprint,
+                    .own = level_of(key.own),
+                    .claimed = key.proved_at.has_value()});
+  }
+  Lineage current = lineage;
+  current.set_devices(held);
+  return current;
 }
 
 bool ContactRecord::is_proved(const Fingerprint& key, std::uint32_t device) const {
@@ -54,7 +85,8 @@ SignalDevice& ContactRecord::device(std::uint32_t number) {
 }
 
 void ContactRecord::apply(const Fingerprint& key, TrustEvent event) {
-  const KeyTrust trust = after(trust_of(key), event);
+  const ContactKey* before = find_key(key);
+  const KeyTrust trust = after(before == nullptr ? KeyTrust::unknown : before->own, event);
   if (trust == KeyTrust::unknown) {
     const Fingerprint gone = key;  // The argument may be one of the things that are erased.
     std::erase_if(keys, [&](const ContactKey& known) { return known.fingerprint == gone; });
@@ -62,19 +94,30 @@ void ContactRecord::apply(const Fingerprint& key, TrustEvent event) {
       if (device.key == gone) device.key.reset();
       if (device.waiting == gone) device.waiting.reset();
     }
+    follow_lineage();
     return;
   }
   ContactKey& changed =
       find_key(key) != nullptr ? this->key(key) : keys.emplace_back(ContactKey{.fingerprint = key});
-  changed.trust = trust;
+  if (is_provisional(changed.own) && !is_pinned(trust)) lineage.withdraw_first_use();
+  changed.own = trust;
   if (trust != KeyTrust::announced) changed.announced.reset();
-  ever_verified = ever_verified || trust == KeyTrust::verified;
   acquainted = acquainted || is_approved(trust);
+  follow_lineage();
+}
+
+void ContactRecord::follow_lineage() {
+  lineage = lineage.has_history() ? current_lineage() : Lineage();
+  for (ContactKey& key : keys) {
+    const std::optional<TrustEvent> verdict = lineage.verdict(key.fingerprint);
+    key.trust = verdict ? after(key.own, *verdict) : key.own;
+    ever_verified = ever_verified || is_verified(key.own) || is_verified(key.trust);
+  }
 }
 
 Trust trust_in_signal(const ContactRecord& contact, const Fingerprint& key) {
   const KeyTrust trust = contact.trust_of(key);
-  if (trust == KeyTrust::verified) return Trust::verified;
+  if (is_verified(trust)) return Trust::verified;
   const bool outranked = contact.ever_verified || contact.inherits_verification;
   return is_approved(trust) || (is_provisional(trust) && !outranked) ? Trust::pinned
                                                                      : Trust::changed;

@@ -1,6 +1,7 @@
 // All that is kept about one person or group, and what follows from that record alone.
 #pragma once
 
+#include "contacts/lineage.hpp"
 #include "contacts/peer.hpp"
 #include "contacts/policy.hpp"
 #include "contacts/trust.hpp"
@@ -17,6 +18,8 @@ enum class NameSource : std::uint8_t { placeholder = 0, card = 1, host = 2, user
 struct ContactKey {
   Fingerprint fingerprint{};
   KeyTrust trust = KeyTrust::unknown;
+  KeyTrust own =
+      KeyTrust::unknown;  // What that would be if the contact's devices had said nothing.
   // Whether the key is listed under this contact, as it is under one at most. Otherwise another
   // had it first, and it serves only at the Signal address that showed it.
   bool held = false;
@@ -25,7 +28,8 @@ struct ContactKey {
   std::optional<Time> announced;  // When text first announced it.
 
   static auto fields(auto& self) {
-    return std::tie(self.fingerprint, self.trust, self.held, self.proved_at, self.announced);
+    return std::tie(self.fingerprint, self.trust, self.own, self.held, self.proved_at,
+                    self.announced);
   }
 };
 
@@ -114,6 +118,7 @@ struct ContactRecord {
   std::string suggested_name;  // What the card or the host gave, before any digits were added.
 
   std::vector<ContactKey> keys;
+  Lineage lineage;  // Empty until one of its devices vouches for another, or retires one.
   // It stays set when the verified key goes, so that the next card is not taken on trust.
   bool ever_verified = false;
   // The same is true of a phone-number identity that this account says is its own.
@@ -140,6 +145,11 @@ struct ContactRecord {
   [[nodiscard]] const ContactKey* find_key(const Fingerprint& key) const;
   [[nodiscard]] KeyTrust trust_of(const Fingerprint& key) const;
   [[nodiscard]] bool has_approved_key() const;
+  // Whether nothing ties one of its keys to it but a card that it showed, or a vouch. Anyone can do
+  // either with another's key, and that must not shut the key's owner out.
+  [[nodiscard]] bool only_claims(const Fingerprint& key) const;
+  // The lineage, with an entry for each key that is held.
+  [[nodiscard]] Lineage current_lineage() const;
   [[nodiscard]] bool is_proved(const Fingerprint& key, std::uint32_t device) const;
   // Whose sessions carry what passes between us and that device under that key.
   [[nodiscard]] PeerId peer_id_at(std::uint32_t device, const Fingerprint& key) const;
@@ -150,15 +160,17 @@ struct ContactRecord {
   SignalDevice& device(std::uint32_t number);
   // The one writer of trust. A key that becomes `unknown` leaves the record.
   void apply(const Fingerprint& key, TrustEvent event);
+  // Brings trust up to date after a change to the lineage, or to which keys are held or proved.
+  void follow_lineage();
   // The key must be one of the record's.
   ContactKey& key(const Fingerprint& key);
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.name_source, self.suggested_name, self.keys,
-                    self.ever_verified, self.inherits_verification, self.policy, self.address,
-                    self.is_group, self.is_own, self.acquainted, self.invited, self.has_protected,
-                    self.claimed, self.devices, self.phone_identities, self.groups, self.group,
-                    self.latest_wrapped, self.last_batch, self.statistics);
+                    self.lineage, self.ever_verified, self.inherits_verification, self.policy,
+                    self.address, self.is_group, self.is_own, self.acquainted, self.invited,
+                    self.has_protected, self.claimed, self.devices, self.phone_identities,
+                    self.groups, self.group, self.latest_wrapped, self.last_batch, self.statistics);
   }
 };
 

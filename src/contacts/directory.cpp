@@ -50,6 +50,22 @@ Result<HomeSettings*> Directory::edit_settings() {
   return &*settings_;
 }
 
+Result<siblings::OwnRoster> Directory::own_roster() const {
+  return records_.find_or_default<siblings::OwnRoster>(Table::roster, only_record);
+}
+
+Result<> Directory::save(const siblings::OwnRoster& roster) {
+  return records_.put(Table::roster, only_record, roster);
+}
+
+Result<std::vector<StoredNews>> Directory::news() const {
+  return records_.find_or_default<std::vector<StoredNews>>(Table::news, only_record);
+}
+
+Result<> Directory::save(const std::vector<StoredNews>& news) {
+  return records_.put(Table::news, only_record, news);
+}
+
 Result<const ContactRecord*> Directory::find(const ContactId& id) {
   if (const auto loaded = contacts_.find(id); loaded != contacts_.end())
     return &loaded->second.record;

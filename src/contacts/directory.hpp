@@ -5,6 +5,7 @@
 
 #include "base/calendar.hpp"
 #include "contacts/contact.hpp"
+#include "contacts/news.hpp"
 #include "contacts/sign_log.hpp"
 #include "store/records.hpp"
 
@@ -39,6 +40,13 @@ class Directory {
 
   [[nodiscard]] Result<const HomeSettings*> settings();
   [[nodiscard]] Result<HomeSettings*> edit_settings();
+
+  // What we say about the user's other devices.
+  [[nodiscard]] Result<siblings::OwnRoster> own_roster() const;
+  [[nodiscard]] Result<> save(const siblings::OwnRoster& roster);
+  // What contacts' devices have changed, and the user has not been shown. The oldest is first.
+  [[nodiscard]] Result<std::vector<StoredNews>> news() const;
+  [[nodiscard]] Result<> save(const std::vector<StoredNews>& news);
 
   // Contacts. Each of these gives null if there is none.
   [[nodiscard]] Result<const ContactRecord*> find(const ContactId& id);

@@ -74,6 +74,7 @@ Result<> Directory::index_card_name(const Peer& peer) {
 Result<> Directory::hold(ContactRecord& contact, Peer peer) {
   if (TRY(records_.find<Fingerprint>(Table::peer_keys, key_hash(peer)))) return identity_in_use();
   contact.key(peer.fingerprint).held = true;
+  contact.follow_lineage();
   peer.claim.reset();
   peer.contact = contact.id;
   TRY(records_.erase(Table::strangers, peer.fingerprint));
@@ -90,6 +91,7 @@ Result<> Directory::let_go(ContactRecord& contact, const Fingerprint& key) {
     TRY(records_.erase(Table::card_names, bytes_of(card_name)));
   }
   contact.key(key).held = false;
+  contact.follow_lineage();
   TRY(records_.erase(Table::strangers, key));
   TRY(records_.erase(Table::peer_keys, key_hash(peer)));
   return records_.erase(Table::peers, key);

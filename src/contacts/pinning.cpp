@@ -12,10 +12,11 @@ struct Holder {
   const ContactRecord* contact;
 
   [[nodiscard]] const ContactKey& key() const { return *contact->find_key(peer.fingerprint); }
-  // Anyone can show another's card first. That must not shut its owner out.
-  [[nodiscard]] bool only_claims() const { return !is_approved(key().trust) && !key().proved_at; }
+  [[nodiscard]] bool only_claims() const { return contact->only_claims(peer.fingerprint); }
+  // A retired key must not be able to bring its contact to a thief's account.
   [[nodiscard]] bool was_added_as(const Peer& shown) const {
-    return contact->address.empty() && peer.fingerprint == shown.fingerprint;
+    return contact->address.empty() && peer.fingerprint == shown.fingerprint &&
+           is_pinned(key().trust) && !only_claims();
   }
   // Whether it is the same person, at the phone-number identity that `account` says is its own.
   [[nodiscard]] bool is_number_of(const ContactRecord& account, const Peer& shown) const {
@@ -131,6 +132,13 @@ bool has_room_for(const ContactRecord& account, const ContactRecord& added) {
                              limits::devices_per_contact);
 }
 
+// What has been said about the keys of one person, who was known as two contacts.
+Lineage joint_lineage(const ContactRecord& account, const ContactRecord& other) {
+  Lineage joint = account.current_lineage();
+  joint.merge(other.current_lineage());
+  return joint;
+}
+
 // Settles who holds a key that has just been proved at the account.
 Result<> take_proved_key(Directory& directory, ContactRecord& account, const SignalDevice& device,
                          const Peer& proved) {
@@ -159,6 +167,8 @@ Result<> see_key(Directory& directory, ContactRecord& account, SignalDevice& dev
   if (!account.is_recorded()) return {};
   if (device.key != key) {
     const KeyTrust before = account.trust_of(key);
+    // The user could not accept it, so it must not stop what is sent to the device's own key.
+    if (before == KeyTrust::retired && device.key) return {};
     if (before == KeyTrust::unknown && account.keys.size() >= limits::devices_per_contact)
       return {};
     account.apply(key, TRY(card_event(directory, account, device, required)));
@@ -181,6 +191,7 @@ Result<> prove_key(Directory& directory, ContactRecord& account, SignalDevice& d
   ContactKey& known = account.key(key);
   if (known.held && known.proved_at == device.number) return {};
   known.proved_at = device.number;
+  account.follow_lineage();
   // One key is one device. Its other addresses are stale, or someone else's.
   for (SignalDevice& other : account.devices) {
     if (&other == &device) continue;
@@ -295,19 +306,27 @@ Result<> learn_own_account(Directory& directory, const std::string& address) {
 
 Result<> move_key(Directory& directory, const Peer& peer, ContactRecord& from,
                   ContactRecord& account) {
-  const KeyTrust trust = from.trust_of(peer.fingerprint);
+  const KeyTrust trust = from.key(peer.fingerprint).own;
+  const Lineage lineage = joint_lineage(account, from);
   TRY(directory.let_go(from, peer.fingerprint));
   from.apply(peer.fingerprint, TrustEvent::removed);
+  account.apply(peer.fingerprint, TrustEvent::guarded_card_seen);
   if (is_approved(trust)) account.apply(peer.fingerprint, TrustEvent::accepted);
   if (trust == KeyTrust::verified) account.apply(peer.fingerprint, TrustEvent::verified);
   TRY(directory.hold(account, peer));
+  account.lineage = lineage;
+  account.follow_lineage();
   return directory.settle_claim(account, peer.fingerprint);
 }
 
 Result<> join(Directory& directory, ContactRecord& account, ContactRecord& added) {
   if (!has_room_for(account, added)) return too_many_devices();
+  // Keys vouch for each other, so their lineage is taken whole, and not as each one moves.
+  const Lineage lineage = joint_lineage(account, added);
   for (const Peer& peer : TRY(directory.held_by(added)))
     TRY(move_key(directory, peer, added, account));
+  account.lineage = lineage;
+  account.follow_lineage();
   if (account.policy.chosen || added.policy.chosen) {
     const HomeSettings& settings = *TRY(directory.settings());
     if (!account.policy.chosen)

@@ -21,6 +21,22 @@ Result<Identity> Device::add_contact(std::string_view name, std::string_view car
       leaves_key_waiting);
 }
 
+Result<Identity> Device::add_new_contact(std::string_view name, std::string_view card) {
+  return core_->write([&](Transaction& transaction) -> Result<Identity> {
+    if (TRY(transaction.directory.find_named(name)) != nullptr) {
+      return fail(Errc::name_taken, "a contact already answers to that name",
+                  "choose a different one");
+    }
+    return contacts::add_contact(transaction.directory, name, TRY(device::read_card(card)), {});
+  });
+}
+
+Result<Identity> Device::replace_devices(std::string_view name, std::string_view card) {
+  return core_->write([&](Transaction& transaction) -> Result<Identity> {
+    return contacts::replace_devices(transaction.directory, name, TRY(device::read_card(card)));
+  });
+}
+
 Result<Identity> Device::accept(std::string_view fingerprint, std::string_view name,
                                 const PinOptions& options) {
   return core_->write([&](Transaction& transaction) {

@@ -6,8 +6,8 @@
 namespace pqwrap {
 
 using device::Transaction;
+using messaging::is_worth_keeping;
 using messaging::KeyUse;
-using messaging::records_repair;
 using wire::Type;
 
 struct Decryptor::State {
@@ -49,7 +49,7 @@ struct Decryptor::State {
           }
           return {};
         },
-        records_repair);
+        is_worth_keeping);
   }
 
   device::Latch latch;
@@ -70,7 +70,8 @@ struct Decryptor::State {
         error.hint = "a stream takes binary only, so dearmor text first";
       return error;
     }));
-    if (type == Type::card || type == Type::backup) return wire::wrong_type(type, "a message");
+    if (type == Type::card || type == Type::backup || type == Type::link_bundle)
+      return wire::wrong_type(type, "a message");
     return type == Type::sealed_stream || type == Type::wrapped_stream;
   }
 
@@ -87,7 +88,7 @@ struct Decryptor::State {
         [&](Transaction& transaction) {
           return messaging::OpenStream::begin(transaction.messenger, start_, options());
         },
-        records_repair));
+        is_worth_keeping));
     start_ = Bytes();
     return {};
   }
@@ -98,7 +99,7 @@ struct Decryptor::State {
       return messaging::open_wrapped(transaction.messenger, start_, options(), KeyUse::peek);
     };
     Opened opened = TRY(is_sealed() ? messaging::open_sealed(owner->self(), start_, options())
-                                    : owner->write(peek, records_repair));
+                                    : owner->write(peek, is_worth_keeping));
     wire::Writer(out).bytes(opened.plaintext);
     crypto::wipe(opened.plaintext.data(), opened.plaintext.size());
     return static_cast<const Origin&>(opened);

@@ -38,4 +38,22 @@ Result<sealing::Card> read_card(std::string_view input) {
   return sealing::Card::parse(TRY(only_one(std::move(found), "card")));
 }
 
+Result<std::optional<Bytes>> find_bundle(ByteView input) {
+  const auto is_bundle = [](ByteView object) {
+    return wire::type_of(object) == wire::Type::link_bundle;
+  };
+  if (input.empty()) return fail(Errc::truncated, "the input is empty");
+  if (is_binary(input)) {
+    return is_bundle(input) ? std::optional(Bytes(input.begin(), input.end())) : std::nullopt;
+  }
+  // What cannot be read may be the bundle, and then a card beside it must not be linked instead.
+  std::vector<Result<Bytes>> found = dearmor(text_of(input));
+  std::erase_if(found, [&](const Result<Bytes>& object) { return object && !is_bundle(*object); });
+  if (found.empty()) return std::nullopt;
+  if (std::ranges::any_of(found, &Result<Bytes>::has_value)) {
+    std::erase_if(found, [](const Result<Bytes>& object) { return !object; });
+  }
+  return TRY(only_one(std::move(found), "link bundle"));
+}
+
 }  // namespace pqwrap::device

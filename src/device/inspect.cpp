@@ -67,6 +67,8 @@ Result<Inspection> inspect_binary(ByteView bytes, std::uint64_t size) {
       return inspect_wrapped(bytes);
     case Type::backup:
       return Inspection{.kind = Kind::backup};
+    case Type::link_bundle:
+      return Inspection{.kind = Kind::link_bundle};
     default:
       return inspect_stream(bytes, size);
   }

@@ -1,6 +1,7 @@
 // A Device's sealing, wrapping and opening.
 #include <set>
 
+#include "contacts/vouching.hpp"
 #include "device/core.hpp"
 #include "device/input.hpp"
 #include "device/sending.hpp"
@@ -22,6 +23,7 @@ Result<std::vector<Peer>> devices_named(contacts::Directory& directory, Names na
   for (const std::string& name : names) {
     const contacts::ContactRecord& contact = *TRY(directory.named(name));
     if (!seen.insert(contact.id).second) continue;
+    if (contact.lineage.is_disputed()) return contacts::disputed();
     std::vector<Peer> held = TRY(directory.held_by(contact));
     if (held.empty()) return fail(Errc::no_card, "that contact has no card", "add one");
     const std::size_t before = peers.size();
@@ -30,6 +32,12 @@ Result<std::vector<Peer>> devices_named(contacts::Directory& directory, Names na
       peers.push_back(std::move(peer));
     }
     if (peers.size() == before) {
+      if (std::ranges::contains(contact.keys, contacts::KeyTrust::retired,
+                                &contacts::ContactKey::trust)) {
+        return fail(Errc::identity_changed,
+                    "that contact's key is retired, and no other is trusted",
+                    "add their new card, and compare safety numbers");
+      }
       return fail(Errc::identity_changed, "that contact's key has changed",
                   "compare safety numbers, then accept it");
     }
@@ -62,9 +70,27 @@ Result<Recipients> sealed_for_cards(Names cards, device::Addressees addressees =
   return device::sealed_for(std::move(addressees));
 }
 
+// D6: a device that was only vouched for, and can take no content yet, stops no message to others.
+Result<std::vector<Peer>> without_unready(Transaction& transaction,
+                                          const std::vector<Peer>& peers) {
+  std::vector<Peer> ready;
+  std::vector<Peer> unready;
+  for (const Peer& peer : peers) {
+    const contacts::ContactRecord& contact = *TRY(transaction.directory.contact_of(peer));
+    const bool stays = is_pinned(contact.find_key(peer.fingerprint)->own) ||
+                       TRY(transaction.messenger.can_take_content(peer));
+    (stays ? ready : unready).push_back(peer);
+  }
+  for (const Peer& peer : unready) {
+    if (!std::ranges::contains(ready, peer.contact, &Peer::contact)) ready.push_back(peer);
+  }
+  return ready;
+}
+
 // Good for as long as the transaction.
-Result<Recipients> wrapped_for_names(Transaction& transaction, Names names) {
+Result<Recipients> wrapped_for_names(Transaction& transaction, Names names, bool has_content) {
   std::vector<Peer> peers = TRY(devices_named(transaction.directory, names));
+  if (has_content && peers.size() > 1) peers = TRY(without_unready(transaction, peers));
   return Recipients{
       .stream_type = wire::Type::wrapped_stream,
       .count = peers.size(),
@@ -123,14 +149,14 @@ Result<Bytes> Device::wrap(std::string_view to, ByteView plaintext, ByteView con
 Result<Bytes> Device::wrap(Names to, ByteView plaintext, ByteView context) {
   core_->expire_keys_in_passing();
   return core_->write([&](Transaction& transaction) -> Result<Bytes> {
-    return encrypt(TRY(wrapped_for_names(transaction, to)), plaintext, context);
+    return encrypt(TRY(wrapped_for_names(transaction, to, !plaintext.empty())), plaintext, context);
   });
 }
 
 Result<Encryptor> Device::wrap_stream(Names to, ByteView context) {
   core_->expire_keys_in_passing();
   return core_->write([&](Transaction& transaction) -> Result<Encryptor> {
-    return start_encryptor(TRY(wrapped_for_names(transaction, to)), context);
+    return start_encryptor(TRY(wrapped_for_names(transaction, to, true)), context);
   });
 }
 
@@ -139,8 +165,8 @@ Result<std::vector<Bytes>> Device::wrap_batch(std::span<const Outgoing> messages
   return core_->write([&](Transaction& transaction) -> Result<std::vector<Bytes>> {
     std::vector<Bytes> wrapped;
     for (const Outgoing& message : messages) {
-      const Recipients recipients =
-          TRY(wrapped_for_names(transaction, std::array{std::string(message.to)}));
+      const Recipients recipients = TRY(wrapped_for_names(
+          transaction, std::array{std::string(message.to)}, !message.plaintext.empty()));
       wrapped.push_back(TRY(encrypt(recipients, message.plaintext, message.context)));
     }
     return wrapped;
@@ -158,7 +184,7 @@ Result<Opened> Device::open(ByteView message, const OpenOptions& options) {
     };
     if (type == wire::Type::sealed_stream) return core_->read(work);
     core_->expire_keys_in_passing();
-    return core_->write(work, messaging::records_repair);
+    return core_->write(work, messaging::is_worth_keeping);
   });
 }
 

@@ -137,7 +137,11 @@ Result<std::vector<SafetyNumber>> Device::safety_numbers(std::string_view name) 
     const Peer self = Peer::of(core_->self().identity);
     Directory& directory = transaction.directory;
     std::vector<SafetyNumber> numbers;
-    for (const Peer& peer : TRY(directory.held_by(*TRY(directory.named(name))))) {
+    const ContactRecord& contact = *TRY(directory.named(name));
+    for (const Peer& peer : TRY(directory.held_by(contact))) {
+      // In a dispute, it may be the thief who has retired it.
+      const bool is_retired = contact.trust_of(peer.fingerprint) == contacts::KeyTrust::retired;
+      if (is_retired && !contact.lineage.is_disputed()) continue;
       const bool we_are_first = self.fingerprint < peer.fingerprint;
       numbers.push_back({.fingerprint = wire::hex(peer.fingerprint),
                          .first = safety_line(we_are_first ? self : peer),

@@ -1,6 +1,7 @@
 // Sending, and the upkeep of sessions. unwrap.cpp has receiving.
 #include "messaging/messenger.hpp"
 
+#include "contacts/vouching.hpp"
 #include "seal/sealed.hpp"
 
 namespace pqwrap::messaging {
@@ -19,13 +20,18 @@ Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing:
   const session::OwnPrekey our_prekey = TRY(prekeys_.current());
   const session::Parties parties{
       .self = self(), .peer = peer.identity, .random = local_->environment().random};
+  StoredLink stored = TRY(sessions_->load(peer.id()));
+  const siblings::OwnRoster roster = TRY(directory_->own_roster());
+  const auto statements = [&](const session::SessionId& session) {
+    return stored.telling.next(session, roster).encode();
+  };
   const session::Draft draft{.content = content,
                              .binding = binding,
                              .our_prekey = our_prekey,
-                             .rekey_interval = TRY(directory_->settings())->rekey_interval};
+                             .rekey_interval = TRY(directory_->settings())->rekey_interval,
+                             .statements = statements};
   const sealing::Prekey* prekey = peer.prekey && peer.prekey->usable(now) ? &*peer.prekey : nullptr;
 
-  StoredLink stored = TRY(sessions_->load(peer.id()));
   const auto name_device = [&](Error error) {
     if (error.code != Errc::card_expired) return error;
     error.message += " with the device " + wire::hex(peer.fingerprint).substr(0, 32);
@@ -46,6 +52,19 @@ Result<Bytes> Messenger::seal(const Peer& peer, ByteView content, const sealing:
 
 Result<bool> Messenger::has_sessions(const Peer& peer) const {
   return TRY(sessions_->load(peer.id())).link.has_sessions();
+}
+
+Result<bool> Messenger::can_take_content(const Peer& peer) const {
+  if (peer.prekey && peer.prekey->usable(directory_->now())) return true;
+  return TRY(sessions_->load(peer.id())).link.needs_no_prekey();
+}
+
+Result<> Messenger::hear(const contacts::Fingerprint& sender,
+                         const siblings::Statements& statements) {
+  if (!TRY(contacts::hear_roster(*directory_, self(), sender, statements))) return {};
+  StoredLink stored = TRY(sessions_->load(sender));
+  stored.telling.owe(statements);
+  return sessions_->save(stored);
 }
 
 Result<> Messenger::repair(const Peer& peer) {

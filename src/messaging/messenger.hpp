@@ -16,9 +16,10 @@ struct Unwrapped {
   Origin origin;           // As a pasted message would be shown. Unset for one from Signal.
   crypto::SecretBytes content;
   std::optional<Ticket> hold;
+  siblings::Statements statements;  // Of one from Signal: what hear() is to be given.
 };
 
-// Only `spend` gives up a message's key. A peek finds the same and writes nothing if it succeeds.
+// Only `spend` gives up a message's key. A peek finds the same, and only hears statements.
 enum class KeyUse : std::uint8_t { peek, spend };
 
 // The Signal device from which a frame has come.
@@ -57,10 +58,15 @@ class Messenger {
   [[nodiscard]] Result<Unwrapped> unwrap_from(const SignalSender& sender,
                                               const session::Message& message,
                                               const sealing::Binding& binding, bool hold);
+  // D5 for a frame, once it is settled which contact holds the sender's key.
+  [[nodiscard]] Result<> hear(const contacts::Fingerprint& sender,
+                              const siblings::Statements& statements);
 
   // The peers that we have, or lately had, the message's sessions with. Its frame's comes first.
   [[nodiscard]] Result<std::vector<PeerId>> known_senders(const session::Message& message) const;
   [[nodiscard]] Result<bool> has_sessions(const Peer& peer) const;
+  // False if wrapping anything but an empty message for the peer would fail with `card_expired`.
+  [[nodiscard]] Result<bool> can_take_content(const Peer& peer) const;
   // Makes our next message to the peer offer a new handshake.
   [[nodiscard]] Result<> repair(const Peer& peer);
   // Deletes the sessions with all of a contact's devices.
@@ -78,6 +84,8 @@ class Messenger {
 
 // Whether this failure to unwrap has recorded what repairs the session, which should be committed.
 [[nodiscard]] bool records_repair(const Error& error);
+// The same, or it has refused a sender whose statements count all the same.
+[[nodiscard]] bool is_worth_keeping(const Error& error);
 
 // The end of a `card_expired` message, from which the user can tell a wrong clock.
 [[nodiscard]] std::string card_dates(const Peer& peer, Time today);

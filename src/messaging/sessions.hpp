@@ -3,6 +3,7 @@
 
 #include "contacts/directory.hpp"
 #include "session/link.hpp"
+#include "siblings/statements.hpp"
 
 namespace pqwrap::messaging {
 
@@ -14,9 +15,11 @@ class StoredLink {
  public:
   session::Link link;
   std::optional<Time> last_message;
+  siblings::Telling telling;
 
   static auto fields(auto& self) {
-    return std::tie(self.link, self.last_message, self.recent_digests_, self.full_blocks_);
+    return std::tie(self.link, self.last_message, self.telling, self.recent_digests_,
+                    self.full_blocks_);
   }
 
  private:

@@ -1,4 +1,5 @@
 // A wrapped message on its way in.
+#include "contacts/vouching.hpp"
 #include "messaging/messenger.hpp"
 
 namespace pqwrap::messaging {
@@ -46,7 +47,10 @@ class Messenger::Unwrapping {
 
     session::Delivery& delivery = *received.delivery;
     if (signal_ == nullptr) TRY(check_age(delivery));
+    siblings::Statements statements;
+    if (delivery.statements) statements = TRY(take_statements(*delivery.statements));
     Unwrapped result = TRY(admit(delivery.confirmed));
+    result.statements = std::move(statements);
     if (use == KeyUse::spend) {
       stored_.last_message = directory_.now();
       TRY(sessions_.note_opened(stored_, message_.bytes));
@@ -127,6 +131,18 @@ class Messenger::Unwrapping {
         "if the clock is wrong, put it right and try again; otherwise ask for the message again");
   }
 
+  // D4 and D5. In Signal the frame may be about to prove whose key this is, so hearing must wait.
+  Result<siblings::Statements> take_statements(ByteView bytes) {
+    siblings::Statements statements = TRY(siblings::Statements::parse(bytes));
+    stored_.telling.note_acknowledged(message_.header.session, statements,
+                                      TRY(directory_.own_roster()));
+    if (signal_ != nullptr) return statements;
+    if (TRY(contacts::hear_roster(directory_, messenger_.self(), peer_.fingerprint, statements))) {
+      stored_.telling.owe(statements);
+    }
+    return {};
+  }
+
   Result<Unwrapped> admit(bool confirmed) {
     Unwrapped result{.confirmed = confirmed};
     if (signal_ != nullptr) return result;
@@ -139,7 +155,11 @@ class Messenger::Unwrapping {
     if (contact != nullptr && (is_held_ || held)) {
       trust = contacts::trust_outside_signal(*contact, peer_.fingerprint);
     }
-    if (!confirmed && (trust == Trust::pinned || trust == Trust::verified))
+    // D5: whoever vouches for another person's key gets no credit for that person's words.
+    const contacts::KeyFacts* facts =
+        contact == nullptr ? nullptr : contact->lineage.find(peer_.fingerprint);
+    const bool is_proved = confirmed && (facts == nullptr || !facts->is_unclaimed());
+    if (!is_proved && (trust == Trust::pinned || trust == Trust::verified))
       trust = Trust::unconfirmed;
     TRY(check_sender(contact, trust));
     result.origin = {.trust = trust, .device = peer_.describe()};
@@ -246,6 +266,10 @@ bool records_repair(const Error& error) {
          error.code == Errc::out_of_step;
 }
 
+bool is_worth_keeping(const Error& error) {
+  return records_repair(error) || error.code == Errc::untrusted_sender;
+}
+
 std::unexpected<Error> untrusted(Trust trust) {
   constexpr Errc code = Errc::untrusted_sender;
   switch (trust) {
@@ -258,7 +282,7 @@ std::unexpected<Error> untrusted(Trust trust) {
     case Trust::pinned:
       return fail(code, "the sender has not been verified", "compare safety numbers");
     case Trust::changed:
-      return fail(code, "the message is from a new key that has not been accepted");
+      return fail(code, "the message is from a key that has not been accepted, or is retired");
     default:
       return fail(code, "the message is from someone who is not a contact");
   }

@@ -48,6 +48,10 @@ class Link {
 
   [[nodiscard]] bool has_sessions() const { return !sessions_.empty(); }
   [[nodiscard]] bool is_confirmed() const;
+  // Whether a session can carry content whatever has become of the peer's prekey.
+  [[nodiscard]] bool needs_no_prekey() const {
+    return count<Confirmed>() + count<Responding>() > 0;
+  }
   // Of the sessions that are kept, and of those that ended lately.
   [[nodiscard]] std::vector<SessionId> ids() const;
   [[nodiscard]] bool knows(const SessionId& id) const;

@@ -10,10 +10,11 @@ Result<Frame> unwrap(messaging::Messenger& messenger, const messaging::SignalSen
                      ByteView bytes, const sealing::Binding& binding, bool hold) {
   const auto message = TRY(session::Message::parse(bytes));
   messaging::Unwrapped opened = TRY(messenger.unwrap_from(from, message, binding, hold));
-  return Frame{
-      .plaintext = std::move(opened.content),
-      .sender = NamedSender{.peer = std::move(opened.sender), .confirmed = opened.confirmed},
-      .hold = opened.hold};
+  return Frame{.plaintext = std::move(opened.content),
+               .sender = NamedSender{.peer = std::move(opened.sender),
+                                     .confirmed = opened.confirmed,
+                                     .statements = std::move(opened.statements)},
+               .hold = opened.hold};
 }
 
 Result<Frame> unseal(const sealing::OwnIdentity& self, ByteView bytes,

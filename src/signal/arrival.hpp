@@ -10,6 +10,7 @@ namespace pqwrap::signal {
 struct NamedSender {
   contacts::Peer peer;
   bool confirmed = false;  // Its session proves that.
+  siblings::Statements statements;
 };
 
 struct Frame {

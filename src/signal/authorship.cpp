@@ -2,6 +2,7 @@
 
 #include "contacts/names.hpp"
 #include "contacts/pinning.hpp"
+#include "contacts/vouching.hpp"
 #include "signal/content/rewrite.hpp"
 
 namespace pqwrap::signal {
@@ -82,7 +83,7 @@ Result<Authorship> judge_frame(const Exchange& exchange, const Frame& frame, Mod
 }  // namespace
 
 Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arrival,
-                                   const contacts::Fingerprint& own_key, Mode mode) {
+                                   messaging::Messenger& messenger, Mode mode) {
   Directory& directory = exchange.directory();
   ContactRecord& account = exchange.account();
   SignalDevice& device = exchange.device();
@@ -91,11 +92,13 @@ Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arri
   const bool is_elsewhere = proves && TRY(belongs_elsewhere(directory, account, named->peer));
   if (!is_elsewhere) {
     const std::optional<Peer> shown = key_shown(arrival, device);
-    if (shown && shown->fingerprint != own_key) {
+    if (shown && shown->fingerprint != messenger.self().fingerprint) {
       TRY(see_key(directory, account, device, *shown, TRY(asks_for_care(exchange))));
+      if (account.is_own) TRY(follow_own_roster(directory, account));
     }
     if (proves) TRY(prove_key(directory, account, device, named->peer));
   }
+  if (proves) TRY(messenger.hear(named->peer.fingerprint, named->statements));
   note_layer(device, arrival, exchange.content());
   if (!arrival.frame()) return Authorship{};
   return is_elsewhere ? Authorship{.trust = Trust::unknown}

@@ -20,7 +20,7 @@ struct Authorship {
 
 // Pins or proves the key that the message shows, and notes whether its device has the layer.
 [[nodiscard]] Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arrival,
-                                                 const contacts::Fingerprint& own_key, Mode mode);
+                                                 messaging::Messenger& messenger, Mode mode);
 
 // Records or lifts the sender's `require`. False if it has made a demand that there is no room for.
 [[nodiscard]] Result<bool> record_demand(const Exchange& exchange, const Arrival& arrival,

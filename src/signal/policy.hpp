@@ -23,6 +23,7 @@ struct OutgoingCopy {
   Kind kind = Kind::control;
   DeviceTrust device = DeviceTrust::none;
   bool key_changed = false;  // It has a pinned key, and has shown another, which waits.
+  bool key_revoked = false;  // Its owner has retired its key, or the key that vouched for it.
   bool layer_doubted = false;
   bool required = false;
   bool invitation = false;
@@ -47,6 +48,7 @@ enum class Dispatch : std::uint8_t {
     return copy.layer_doubted ? wrap_beside_stock : wrap;
   }
   if (copy.key_changed) return refuse_changed_key;
+  if (copy.key_revoked) return copy.nobody_reads ? refuse_no_card : withhold;
   if (may_read(copy.device, copy.required)) {
     return copy.layer_doubted && !copy.required ? wrap_beside_stock : wrap;
   }

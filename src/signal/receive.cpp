@@ -27,7 +27,7 @@ class Receiver {
         ledger_(ledger),
         timelines_(timelines) {}
 
-  Result<Report> run(const contacts::Fingerprint& own_key, Mode mode) {
+  Result<Report> run(messaging::Messenger& messenger, Mode mode) {
     Directory& directory = exchange_.directory();
     const SignalDevice& device = exchange_.device();
     had_layer_ = device.key && device.layer != contacts::LayerPresence::gone;
@@ -37,7 +37,7 @@ class Receiver {
     }
     bool demand_recorded = true;
     if (arrival_.is_pairwise()) {
-      author_ = TRY(identify_author(exchange_, arrival_, own_key, mode));
+      author_ = TRY(identify_author(exchange_, arrival_, messenger, mode));
       demand_recorded = TRY(record_demand(exchange_, arrival_, author_));
     }
     report_ = {.kind = content_.kind, .trust = author_.trust, .card = !arrival_.card().empty()};
@@ -218,7 +218,7 @@ Result<Report> deliver(Transaction& transaction, const Host& host, Mode mode, co
   Exchange exchange =
       TRY(Exchange::of(transaction.directory, host, Direction::received, &sender, content));
   Report report = TRY(Receiver(exchange, arrival, transaction.ledger, transaction.timelines)
-                          .run(transaction.messenger.self().fingerprint, mode));
+                          .run(transaction.messenger, mode));
   TRY(log_arrival(exchange, arrival, report));
   if (report.problem && report.problem->code == Errc::unknown_session) {
     TRY(ask_for_handshake(transaction.messenger, exchange));

@@ -1,5 +1,6 @@
 // One copy of a message, on its way to one device.
 #include "contacts/pinning.hpp"
+#include "contacts/vouching.hpp"
 #include "signal/content/rewrite.hpp"
 #include "signal/counts.hpp"
 #include "signal/evidence.hpp"
@@ -16,6 +17,13 @@ using contacts::LayerPresence;
 
 std::unexpected<Error> too_large() {
   return fail(Errc::too_large, "wrapped, the message would be more than Signal's server takes");
+}
+
+// A lost computer stays linked to Signal until its owner sees to that too.
+bool is_revoked(const ContactRecord& account, const SignalDevice& device) {
+  if (!device.key || device.layer == LayerPresence::gone) return false;
+  const contacts::KeyTrust trust = account.trust_of(*device.key);
+  return trust == contacts::KeyTrust::retired || trust == contacts::KeyTrust::ousted;
 }
 
 // A new registration at an old address may be any device, with or without the layer.
@@ -61,11 +69,13 @@ class Sender {
     const ContactRecord& account = exchange_.account();
     key_ = TRY(key_at(directory, account, device_));
     const bool is_text = is_private(content_.kind);
+    if (is_text && account.lineage.is_disputed()) return contacts::disputed();
     copy_ = {.kind = content_.kind,
              .device = trust_in(device_, key_, mode()),
              // Only a key that the user can accept or remove may stop what they write.
              .key_changed = key_ && device_.waiting &&
                             (!is_text || TRY(awaits_user(directory, account, device_))),
+             .key_revoked = is_revoked(account, device_),
              .layer_doubted = device_.layer == LayerPresence::doubted && can_carry_additions(),
              .required = message_.required,
              .invitation = is_invitation(content_)};

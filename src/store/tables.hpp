@@ -23,6 +23,8 @@ enum class Table : std::uint8_t {
   ledger = 9,      // A page of hashes of what has travelled inside and outside `require`.
   claims = 10,     // Peer, by the id of a claim: a key at a Signal address that has not proved it.
   timelines = 11,  // Timeline, by its author's contact id.
+  roster = 21,     // One siblings::OwnRoster.
+  news = 91,       // One list of what contacts' devices have changed, until it is shown.
   strangers = 65,  // Peer, by fingerprint.
   address_count = 72,  // One estimate of the size of `addresses`.
   signs = 80,          // A part of a SignLog, by its conversation's address and a slot.

@@ -17,6 +17,8 @@ std::string_view describe(Type type) {
       return "a wrapped stream";
     case Type::backup:
       return "a backup";
+    case Type::link_bundle:
+      return "a link bundle";
   }
   return {};
 }

@@ -13,6 +13,7 @@ enum class Type : std::uint8_t {
   wrapped = 0x84,
   wrapped_stream = 0x85,
   backup = 0x86,
+  link_bundle = 0x87,
 };
 
 [[nodiscard]] Result<Type> type_of(ByteView object);

@@ -13,12 +13,16 @@ namespace {
 const std::map<std::string, KeyTrust> states{
     {"unknown", KeyTrust::unknown},     {"waiting", KeyTrust::waiting},
     {"announced", KeyTrust::announced}, {"first_use", KeyTrust::first_use},
-    {"accepted", KeyTrust::accepted},   {"verified", KeyTrust::verified}};
+    {"accepted", KeyTrust::accepted},   {"verified", KeyTrust::verified},
+    {"vouched", KeyTrust::vouched},     {"vouched_verified", KeyTrust::vouched_verified},
+    {"ousted", KeyTrust::ousted},       {"retired", KeyTrust::retired}};
 
-const std::map<std::string, TrustEvent> users_events{{"card_added", TrustEvent::card_added},
-                                                     {"accepted", TrustEvent::accepted},
-                                                     {"verified", TrustEvent::verified},
-                                                     {"removed", TrustEvent::removed}};
+const std::map<std::string, TrustEvent> users_events{
+    {"card_added", TrustEvent::card_added},
+    {"accepted", TrustEvent::accepted},
+    {"verified", TrustEvent::verified},
+    {"removed", TrustEvent::removed},
+    {"another_verified", TrustEvent::another_verified}};
 
 const std::map<std::string, TrustEvent> signals_events{
     {"first_card_seen", TrustEvent::first_card_seen},
@@ -26,6 +30,13 @@ const std::map<std::string, TrustEvent> signals_events{
     {"guarded_card_seen", TrustEvent::guarded_card_seen},
     {"announcement_over", TrustEvent::announcement_over},
     {"suspended", TrustEvent::suspended}};
+
+const std::map<std::string, TrustEvent> siblings_events{
+    {"vouched_by_first_use", TrustEvent::vouched_by_first_use},
+    {"vouched_by_accepted", TrustEvent::vouched_by_accepted},
+    {"vouched_by_verified", TrustEvent::vouched_by_verified},
+    {"ousted", TrustEvent::ousted},
+    {"retired", TrustEvent::retired}};
 
 // The words in backticks on each line of the table, whose heading comes first.
 std::vector<std::vector<std::string>> documented_rows() {
@@ -43,6 +54,7 @@ std::vector<std::vector<std::string>> documented_rows() {
 TEST(Trust, IsTheTableInTheDocs) {
   std::map<std::string, TrustEvent> events = users_events;
   events.insert(signals_events.begin(), signals_events.end());
+  events.insert(siblings_events.begin(), siblings_events.end());
   const auto rows = documented_rows();
   ASSERT_EQ(rows.size(), events.size() + 1);
   const std::vector<std::string>& heading = rows.front();

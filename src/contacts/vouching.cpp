@@ -1,0 +1,208 @@
+#include "contacts/vouching.hpp"
+
+#include "contacts/pinning.hpp"
+#include "wire/writer.hpp"
+
+namespace pqwrap::contacts {
+namespace {
+
+using siblings::Sibling;
+
+// Whether a sibling's key is the contact's already, or may become so.
+Result<bool> is_free(Directory& directory, const sealing::OwnIdentity& self,
+                     const ContactRecord& contact, const Sibling& sibling) {
+  const bool is_known_here = contact.find_key(sibling.fingerprint) != nullptr;
+  if (!is_known_here && contact.keys.size() >= limits::devices_per_contact) return false;
+  if (sibling.identity.key == self.identity.key) return false;
+  const std::optional<Peer> held = TRY(directory.find_same_key(Peer::of(sibling.identity)));
+  const ContactRecord* holder = held ? TRY(directory.contact_of(*held)) : nullptr;
+  if (holder == nullptr) return true;
+  if (holder == &contact && held->fingerprint == sibling.fingerprint) return true;
+  // Anyone can show a card in Signal. That must not keep its owner from vouching for it.
+  const KeyFacts* facts = holder->lineage.find(held->fingerprint);
+  return holder->only_claims(held->fingerprint) && (facts == nullptr || facts->vouched_by.empty());
+}
+
+// Makes a key that was vouched for one of the contact's devices.
+Result<> pin_sibling(Directory& directory, ContactRecord& contact, const Sibling& sibling) {
+  const Peer peer = Peer::of({.identity = sibling.identity, .prekey = sibling.prekey});
+  contact.apply(peer.fingerprint, TrustEvent::guarded_card_seen);
+  if (contact.key(peer.fingerprint).held) return {};
+  TRY(take_from_claimant(directory, peer));
+  TRY(directory.hold(contact, peer));
+  return directory.settle_claim(contact, peer.fingerprint);
+}
+
+// Gives each key that has come to be trusted the Signal address at which it waited, if that is
+// free. It still gets no text there until it has been proved there.
+void end_waiting(ContactRecord& contact) {
+  for (SignalDevice& device : contact.devices) {
+    const bool is_taken = device.key && is_pinned(contact.trust_of(*device.key));
+    if (device.waiting && is_pinned(contact.trust_of(*device.waiting)) && !is_taken) {
+      device.take(Fingerprint(*device.waiting));
+    }
+  }
+}
+
+std::optional<Change> change_between(KeyTrust before, KeyTrust now, bool is_disputed) {
+  if (before == now) return std::nullopt;
+  if (now == KeyTrust::retired) return Change::retired;
+  if (now == KeyTrust::ousted) return is_disputed ? std::nullopt : std::optional(Change::dropped);
+  return is_pinned(now) ? std::optional(Change::vouched) : std::nullopt;
+}
+
+Result<> note_news(Directory& directory, const ContactRecord& before, const ContactRecord& contact,
+                   const Peer& sender) {
+  std::vector<StoredNews> fresh;
+  const auto note = [&](Change change, const Peer& device) {
+    fresh.push_back({.contact = contact.id,
+                     .change = change,
+                     .device = {device.describe()},
+                     .by = {sender.describe()}});
+  };
+  const bool is_disputed = contact.lineage.is_disputed();
+  for (const Peer& peer : TRY(directory.held_by(contact))) {
+    const Fingerprint& key = peer.fingerprint;
+    const auto change = change_between(before.trust_of(key), contact.trust_of(key), is_disputed);
+    if (change) note(*change, peer);
+  }
+  if (is_disputed && !before.lineage.is_disputed()) note(Change::disputed, sender);
+  if (fresh.empty() || !contact.acquainted) return {};
+
+  std::vector<StoredNews> news = TRY(directory.news());
+  std::ranges::move(fresh, std::back_inserter(news));
+  while (news.size() > limits::news) news.erase(news.begin());
+  return directory.save(news);
+}
+
+// D3: either of the two may be a thief, so we neither vouch for the other nor retire it.
+Result<> heed_sibling(Directory& directory, const Fingerprint& sender,
+                      const siblings::Roster& roster) {
+  siblings::OwnRoster ours = TRY(directory.own_roster());
+  if (!ours.vouches_for(sender)) return {};
+  for (const Fingerprint& retired : roster.retired) ours.stop_vouching(retired);
+  return directory.save(ours);
+}
+
+std::vector<std::string> in_hex(const siblings::Fingerprints& fingerprints) {
+  std::vector<std::string> digits;
+  for (const Fingerprint& fingerprint : fingerprints) digits.push_back(wire::hex(fingerprint));
+  return digits;
+}
+
+}  // namespace
+
+Result<bool> hear_roster(Directory& directory, const sealing::OwnIdentity& self,
+                         const Fingerprint& sender, const siblings::Statements& statements) {
+  if (statements.roster.empty()) return false;
+  const std::optional<Peer> peer = TRY(directory.find_held(sender));
+  if (!peer) return false;
+  const ContactRecord* holder = TRY(directory.contact_of(*peer));
+  if (holder == nullptr) return store::Records::missing();
+  ContactRecord& contact = directory.edit(*holder);
+  const ContactRecord before = contact;
+
+  siblings::Roster roster = statements.roster;
+  std::erase(roster.vouched, self.fingerprint);
+  std::erase(roster.retired, self.fingerprint);
+  siblings::Fingerprints offered;
+  for (const Sibling& sibling : statements.siblings) {
+    // A stranger in Signal could tell by what becomes of a key whether it is a contact's.
+    if (contact.acquainted && TRY(is_free(directory, self, contact, sibling))) {
+      offered.push_back(sibling.fingerprint);
+    }
+  }
+
+  Lineage lineage = contact.current_lineage();
+  const bool was_heeded = lineage.hear(sender, roster, offered);
+  for (const Sibling& sibling : statements.siblings) {
+    const KeyFacts* facts = lineage.find(sibling.fingerprint);
+    const bool is_taken = facts != nullptr && facts->has_identity;
+    // An earlier sibling may have had the same key under another name, or taken the last place.
+    if (is_taken && TRY(is_free(directory, self, contact, sibling))) {
+      TRY(pin_sibling(directory, contact, sibling));
+    }
+  }
+  contact.lineage = std::move(lineage);
+  contact.follow_lineage();
+  end_waiting(contact);
+
+  TRY(note_news(directory, before, contact, *peer));
+  if (was_heeded) TRY(heed_sibling(directory, sender, roster));
+  return was_heeded && contact.acquainted;
+}
+
+Result<> follow_own_roster(Directory& directory, ContactRecord& contact) {
+  const siblings::OwnRoster ours = TRY(directory.own_roster());
+  siblings::Roster roster = ours.as_told();
+  std::erase_if(roster.retired,
+                [&](const Fingerprint& key) { return contact.find_key(key) == nullptr; });
+  if (!roster.retired.empty()) {
+    contact.lineage = contact.current_lineage();
+    contact.lineage.obey(ours.owner(), roster);
+    contact.follow_lineage();
+  }
+  if (!contact.is_own) return {};
+  for (const Fingerprint& key : roster.vouched) {
+    const ContactKey* shown = contact.find_key(key);
+    if (shown != nullptr && shown->held && shown->own == KeyTrust::waiting) {
+      contact.apply(key, TrustEvent::accepted);
+    }
+  }
+  end_waiting(contact);
+  return {};
+}
+
+Result<> refuse_retired(Directory& directory, const ContactRecord& contact, const Peer& peer) {
+  const KeyFacts* facts = contact.lineage.find(peer.fingerprint);
+  const std::optional<Peer> held = TRY(directory.find_same_key(peer));
+  const ContactRecord* holder = held ? TRY(directory.contact_of(*held)) : nullptr;
+  // A contact can retire any key that it has vouched for, so its word counts only for its own.
+  if (holder != nullptr && (holder == &contact || !holder->only_claims(held->fingerprint))) {
+    facts = holder->lineage.find(held->fingerprint);
+  }
+  if (facts == nullptr || !facts->is_retired()) return {};
+  return fail(
+      Errc::identity_retired,
+      "that key was retired by the device " + wire::hex(facts->retired_by.front()).substr(0, 32),
+      "ask them for the card of a device that they still use; if they say that a thief "
+      "retired this one, remove it from the contact and add it again");
+}
+
+std::unexpected<Error> disputed() {
+  return fail(Errc::identity_changed,
+              "that contact's devices contradict each other, so one of them may be stolen",
+              "call them, compare safety numbers, and verify a device that they still have");
+}
+
+Result<std::vector<Vouching>> list_vouches(Directory& directory) {
+  std::vector<Vouching> vouches;
+  for (const ContactRecord* contact : TRY(directory.all())) {
+    const bool is_disputed = contact->lineage.is_disputed();
+    for (const KeyFacts& key : contact->lineage.keys()) {
+      const bool is_of_note = key.has_identity && (is_disputed || !key.vouched_by.empty());
+      if (!is_of_note && !key.is_retired()) continue;
+      vouches.push_back({.contact = contact->name,
+                         .fingerprint = wire::hex(key.fingerprint),
+                         .vouched_by = in_hex(key.vouched_by),
+                         .retired_by = in_hex(key.retired_by),
+                         .disputed = is_disputed});
+    }
+  }
+  std::ranges::stable_sort(vouches, {}, &Vouching::contact);
+  return vouches;
+}
+
+Result<std::vector<News>> take_news(Directory& directory) {
+  std::vector<News> news;
+  for (const StoredNews& item : TRY(directory.news())) {
+    const ContactRecord* contact = TRY(directory.find(item.contact));
+    if (contact == nullptr) continue;
+    news.push_back(
+        {.contact = contact->name, .change = item.change, .device = item.device, .by = item.by});
+  }
+  TRY(directory.save(std::vector<StoredNews>()));
+  return news;
+}
+
+}  // namespace pqwrap::contacts
