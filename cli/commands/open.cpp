@@ -68,8 +68,8 @@ class Opener {
       console_->hint(
           "the reader has not taken all the plaintext yet, so the key of what it lacks is kept");
     console_->hint(
-        "a kept key stays until its message is opened again without --keep, or the session ends; a "
-        "first message's, until 32 days after your card expires");
+        "a kept key stays until you open its message without --keep, or for 50 days after you open "
+        "a later one; a first message's, until 32 days after your card expires");
   }
 
  private:
