@@ -6,47 +6,14 @@
 #include "handle.hpp"
 #include "module.hpp"
 #include "results.hpp"
+#include "worker.hpp"
 
 namespace pqwrap::addon {
 namespace {
 
-template <class Job>
-class Worker final : public Napi::AsyncWorker {
- public:
-  Worker(Napi::Promise::Deferred promise, Job job)
-      : AsyncWorker(promise.Env(), "pqwrap"), promise_(promise), job_(std::move(job)) {}
-
- private:
-  void Execute() override { result_ = job_(); }
-
-  void OnOK() override {
-    try {
-      promise_.Resolve(reply(Env(), std::move(result_)));
-    } catch (...) {
-      promise_.Reject(to_js(Env(), current_error()));
-    }
-  }
-
-  void OnError(const Napi::Error& error) override { promise_.Reject(error.Value()); }
-
-  Napi::Promise::Deferred promise_;
-  Job job_;
-  std::invoke_result_t<Job> result_ = std::unexpected(pqwrap::Error());
-};
-
 template <auto read_job>
 Napi::Value now(Call call) {
   return reply(call.Env(), read_job(call)());
-}
-
-template <auto read_job>
-Napi::Value later(Call call) {
-  auto job = read_job(call);
-  const auto promise = Napi::Promise::Deferred::New(call.Env());
-  auto worker = std::make_unique<Worker<decltype(job)>>(promise, std::move(job));
-  worker->Queue();
-  std::ignore = worker.release();  // It deletes itself when done.
-  return promise.Promise();
 }
 
 // Absolute, since the working directory may change before the job runs.

@@ -10,6 +10,7 @@
 #include "results.hpp"
 #include "signal/content/rewrite.hpp"
 #include "signal/layer.hpp"
+#include "worker.hpp"
 
 namespace pqwrap::addon {
 namespace {
@@ -82,7 +83,8 @@ Napi::Value report_to_js(Napi::Env env, Result<signal::Report> result) {
       {to_js(env, name_in(outcome_names, report.outcome)),
        to_js(env, name_in(kind_names, report.kind)), if_any(report.content), if_any(report.trust),
        Napi::Boolean::New(env, report.card), if_any(report.problem),
-       report.hold ? Napi::BigInt::New(env, *report.hold) : env.Undefined()});
+       report.hold ? Napi::BigInt::New(env, *report.hold) : env.Undefined(),
+       if_any(report.unsaved)});
 }
 
 Napi::Value send(Call call) {
@@ -98,6 +100,20 @@ Napi::Value receive(Call call) {
   const signal::ReceiveOptions options{.mode = mode_of(call[7]), .hold = flag(call[8], "hold")};
   return report_to_js(call.Env(), signal::receive(*copy.device, options, route_of(call),
                                                   copy.content.view(), copy.host));
+}
+
+auto save(Call call) {
+  return [device = device_of(call), first = call[1].ToNumber().Int64Value()] {
+    return signal::save(*device, static_cast<std::uint64_t>(first));
+  };
+}
+
+Napi::Value release_later(Call call) {
+  std::vector<std::uint64_t> holds;
+  for (const Napi::Value hold : elements(call[1], "the holds")) {
+    holds.push_back(bigint(hold, "each hold"));
+  }
+  return reply(call.Env(), signal::release(*device_of(call), holds));
 }
 
 Napi::Value retract(Call call) {
@@ -158,6 +174,8 @@ Napi::Value start(Call call) {
 void define_signal(Napi::Object exports) {
   define(exports, "signalSend", send);
   define(exports, "signalReceive", receive);
+  define(exports, "signalSave", later<save>);
+  define(exports, "signalRelease", release_later);
   define(exports, "signalRetract", retract);
   define(exports, "signalSendBySenderKey", send_by_sender_key);
   define(exports, "signalReceiveBySenderKey", receive_by_sender_key);

@@ -88,9 +88,8 @@ inline constexpr std::chrono::days jump_confirmation{1};
 // How often the clock's reading is stored, and old keys are sought.
 inline constexpr std::chrono::hours calendar_interval{1};
 
-// Held keys: more than a host takes in one batch, for longer than it takes to commit one.
-// A held message is found by its digest, so no more can be held than are remembered.
-inline constexpr std::uint64_t held_keys = opened_digests;
+// Held keys: more than the backlog that a host takes before it commits, for longer than that takes.
+inline constexpr std::uint64_t held_keys = 16384;
 inline constexpr std::chrono::minutes hold_time{10};
 
 }  // namespace pqwrap::limits

@@ -1,6 +1,6 @@
 #include "contacts/contact.hpp"
 
-#include "contacts/limits.hpp"
+#include <ranges>
 
 namespace pqwrap::contacts {
 namespace {
@@ -115,6 +115,18 @@ void ContactRecord::follow_lineage() {
   }
 }
 
+void ContactRecord::take_activity(const ContactRecord& later) {
+  statistics = later.statistics;
+  last_batch = later.last_batch;
+  group = later.group;
+  for (auto&& [part, now] : std::views::zip(groups, later.groups)) part.seen = now.seen;
+  for (auto&& [device, now] : std::views::zip(devices, later.devices)) {
+    device.has_our_card = now.has_our_card;
+    device.card_backoff = now.card_backoff;
+    device.last_stamp = now.last_stamp;  // The next one is at least the time of day.
+  }
+}
+
 Trust trust_in_signal(const ContactRecord& contact, const Fingerprint& key) {
   const KeyTrust trust = contact.trust_of(key);
   if (is_verified(trust)) return Trust::verified;
@@ -126,25 +138,6 @@ Trust trust_in_signal(const ContactRecord& contact, const Fingerprint& key) {
 Trust trust_outside_signal(const ContactRecord& contact, const Fingerprint& key) {
   const bool outranked = !is_approved(contact.trust_of(key)) && contact.has_approved_key();
   return outranked ? Trust::changed : trust_in_signal(contact, key);
-}
-
-void note_member(ContactRecord& group, ContactRecord& member, Direction direction) {
-  if (!group.is_recorded() || !member.is_recorded()) return;
-  const bool is_sent = direction == Direction::sent;
-  if (!std::ranges::contains(member.groups, group.id) &&
-      (is_sent || member.groups.size() < limits::groups_per_account)) {
-    member.groups.push_back(group.id);
-  }
-  std::vector<Member>& members = group.group.members;
-  const Member now{.contact = member.id, .seen = group.group.latest_sent};
-  if (const auto known = std::ranges::find(members, member.id, &Member::contact);
-      known != members.end()) {
-    *known = now;
-  } else if (members.size() < limits::group_members) {
-    members.push_back(now);
-  } else if (is_sent) {
-    *std::ranges::min_element(members, {}, &Member::seen) = now;
-  }
 }
 
 }  // namespace pqwrap::contacts

@@ -65,21 +65,20 @@ struct SignalDevice {
   }
 };
 
-struct Member {
-  ContactId contact{};
+// An account's part in one group.
+struct GroupPart {
+  ContactId group{};
   Timestamp seen = 0;  // The group's `latest_sent` at the time. If older, the member has left.
 
-  static auto fields(auto& self) { return std::tie(self.contact, self.seen); }
+  static auto fields(auto& self) { return std::tie(self.group, self.seen); }
 };
 
+// The members are listed in a record of their own, since each copy of a message rewrites this one.
 struct GroupState {
-  std::vector<Member> members;
   Timestamp latest_sent = 0;       // Of our latest message to the group.
   bool awaits_recipients = false;  // That went by sender key, and its copies are not counted yet.
 
-  static auto fields(auto& self) {
-    return std::tie(self.members, self.latest_sent, self.awaits_recipients);
-  }
+  static auto fields(auto& self) { return std::tie(self.latest_sent, self.awaits_recipients); }
 };
 
 struct StoredCopies : Copies {
@@ -134,7 +133,7 @@ struct ContactRecord {
   bool claimed = false;  // Of a phone-number identity: an account has said that it is its own.
   std::vector<SignalDevice> devices;
   std::vector<std::string> phone_identities;  // Those that it says are its own.
-  std::vector<ContactId> groups;              // Those that it has taken part in.
+  std::vector<GroupPart> groups;              // Those that it has taken part in.
   GroupState group;
   Timestamp latest_wrapped = 0;  // Of our latest message to this group that a member got wrapped.
   Batch last_batch;
@@ -164,6 +163,9 @@ struct ContactRecord {
   void follow_lineage();
   // The key must be one of the record's.
   ContactKey& key(const Fingerprint& key);
+  // Copies from a later state of this record the fields that are harmless to lose: counts, dates,
+  // and whose turn it is to send a card. No key, trust or policy follows from them.
+  void take_activity(const ContactRecord& later);
 
   static auto fields(auto& self) {
     return std::tie(self.id, self.name, self.name_source, self.suggested_name, self.keys,
@@ -182,8 +184,5 @@ struct ContactRecord {
 [[nodiscard]] Trust trust_outside_signal(const ContactRecord& contact, const Fingerprint& key);
 
 enum class Direction : std::uint8_t { sent, received };
-
-// Notes that a message of the group's went to `member`, or came from there.
-void note_member(ContactRecord& group, ContactRecord& member, Direction direction);
 
 }  // namespace pqwrap::contacts

@@ -1,4 +1,4 @@
-// The directory's contacts. directory_keys.cpp has its keys.
+// The directory's contacts and groups. directory_keys.cpp has its keys.
 #include "contacts/directory.hpp"
 
 #include "contacts/address.hpp"
@@ -12,21 +12,40 @@ using store::Table;
 
 Result<> Directory::flush() {
   for (auto& [id, loaded] : contacts_) {
-    ContactRecord& contact = loaded.record;
-    if (!loaded.edited || !contact.is_recorded()) continue;
-    const bool required = contact.policy.requires_by_itself();
-    contact.policy.times.track(required, now_);
-    TRY(count_required(contact, required && contact.acquainted && !contact.address.empty()));
-    TRY(records_.put(Table::contacts, id, contact));
-
-    std::ranges::copy(loaded.claims, std::back_inserter(claims_in_doubt_));
-    for (const PeerId& claim : contact.claims()) std::erase(claims_in_doubt_, claim);
+    if (!loaded.record.is_recorded()) continue;
+    if (loaded.edited) TRY(write(loaded));
+    TRY(records_.give_back(Table::contacts, id, std::move(loaded.record)));
   }
+  contacts_.clear();
   for (const PeerId& claim : std::exchange(claims_in_doubt_, {})) {
     TRY(sessions_->forget(claim));
     TRY(records_.erase(Table::claims, claim));
   }
   return settings_edited_ ? records_.put(Table::settings, only_record, *settings_) : Result<>();
+}
+
+Result<> Directory::write(Loaded& loaded) {
+  ContactRecord& contact = loaded.record;
+  const bool required = contact.policy.requires_by_itself();
+  contact.policy.times.track(required, now_);
+  TRY(count_required(contact, required && contact.acquainted && !contact.address.empty()));
+  doubt_claims(loaded);
+  for (const PeerId& claim : contact.claims()) std::erase(claims_in_doubt_, claim);
+
+  const crypto::SecretBytes encoded = wire::encode_record(contact);
+  store::Loss loss = store::Loss::harmful;
+  if (loaded.before) {
+    loaded.before->take_activity(contact);
+    if (std::ranges::equal(wire::encode_record(*loaded.before), encoded)) {
+      loss = store::Loss::harmless;
+    }
+  }
+  return records_.raw().put(Table::contacts, contact.id, encoded, loss);
+}
+
+void Directory::doubt_claims(const Loaded& loaded) {
+  if (loaded.before)
+    std::ranges::copy(loaded.before->claims(), std::back_inserter(claims_in_doubt_));
 }
 
 // The counts spare content that names no conversation a search through all of them.
@@ -40,7 +59,8 @@ Result<> Directory::count_required(ContactRecord& contact, bool required) {
 
 Result<const HomeSettings*> Directory::settings() {
   if (!settings_)
-    settings_ = TRY(records_.find_or_default<HomeSettings>(Table::settings, only_record));
+    settings_ =
+        TRY(records_.copy<HomeSettings>(Table::settings, only_record)).value_or(HomeSettings());
   return &*settings_;
 }
 
@@ -51,7 +71,8 @@ Result<HomeSettings*> Directory::edit_settings() {
 }
 
 Result<siblings::OwnRoster> Directory::own_roster() const {
-  return records_.find_or_default<siblings::OwnRoster>(Table::roster, only_record);
+  return TRY(records_.copy<siblings::OwnRoster>(Table::roster, only_record))
+      .value_or(siblings::OwnRoster());
 }
 
 Result<> Directory::save(const siblings::OwnRoster& roster) {
@@ -69,7 +90,7 @@ Result<> Directory::save(const std::vector<StoredNews>& news) {
 Result<const ContactRecord*> Directory::find(const ContactId& id) {
   if (const auto loaded = contacts_.find(id); loaded != contacts_.end())
     return &loaded->second.record;
-  std::optional<ContactRecord> stored = TRY(records_.find<ContactRecord>(Table::contacts, id));
+  std::optional<ContactRecord> stored = TRY(records_.borrow<ContactRecord>(Table::contacts, id));
   if (!stored) return nullptr;
   if (stored->id != id) return store::Records::missing();
   return &contacts_.emplace(id, Loaded{.record = std::move(*stored)}).first->second.record;
@@ -113,7 +134,7 @@ Result<std::vector<const ContactRecord*>> Directory::all() {
 
 ContactRecord& Directory::edit(const ContactRecord& contact) {
   Loaded& loaded = contacts_.at(contact.id);
-  if (!std::exchange(loaded.edited, true)) loaded.claims = loaded.record.claims();
+  if (!std::exchange(loaded.edited, true)) loaded.before = loaded.record;
   return loaded.record;
 }
 
@@ -165,7 +186,7 @@ Result<> Directory::set_name(ContactRecord& contact, std::string_view name) {
 
 Result<> Directory::erase(ContactRecord& contact) {
   const ContactId id = contact.id;
-  std::ranges::copy(contacts_.at(id).claims, std::back_inserter(claims_in_doubt_));
+  doubt_claims(contacts_.at(id));
   while (!contact.keys.empty()) TRY(remove_key(contact, contact.keys.back().fingerprint));
   TRY(count_required(contact, false));
   if (!contact.address.empty()) {
@@ -173,10 +194,53 @@ Result<> Directory::erase(ContactRecord& contact) {
     TRY(records_.erase(Table::address_count, only_record));
     TRY(records_.erase(Table::timelines, id));
     TRY(TRY(sign_log(contact.address)).erase());
+    TRY(records_.erase(Table::members, id));
   }
   TRY(records_.erase(Table::names, bytes_of(TRY(wire::fold_name(contact.name)))));
   contacts_.erase(id);
   return records_.erase(Table::contacts, id);
+}
+
+Result<> Directory::note_member(const ContactRecord& group, ContactRecord& member,
+                                Direction direction) {
+  if (!group.is_recorded() || !member.is_recorded()) return {};
+  const bool is_sent = direction == Direction::sent;
+  const GroupPart now{.group = group.id, .seen = group.group.latest_sent};
+  if (const auto part = std::ranges::find(member.groups, group.id, &GroupPart::group);
+      part != member.groups.end()) {
+    *part = now;
+  } else if (is_sent || member.groups.size() < limits::groups_per_account) {
+    member.groups.push_back(now);
+  } else {
+    return {};
+  }
+
+  const auto listed = TRY(records_.view<std::vector<ContactId>>(Table::members, group.id));
+  if (listed && std::ranges::contains(*listed, member.id)) return {};
+  std::vector<ContactId> members = listed ? *listed : std::vector<ContactId>();
+  if (members.size() >= limits::group_members) {
+    if (!is_sent) return {};
+    // If that one still belongs, our next message lists it again.
+    members.erase(members.begin());
+  }
+  members.push_back(member.id);
+  TRY(records_.put(Table::members, group.id, members));
+  return records_.give_back(Table::members, group.id, std::move(members));
+}
+
+Result<std::vector<const ContactRecord*>> Directory::members_of(const ContactRecord& group) {
+  const auto is_current = [&](const GroupPart& part) {
+    return part.group == group.id && part.seen >= group.group.latest_sent;
+  };
+  std::vector<const ContactRecord*> members;
+  for (const ContactId& id :
+       TRY(records_.find_or_default<std::vector<ContactId>>(Table::members, group.id))) {
+    const ContactRecord* member = TRY(find(id));
+    if (member != nullptr && std::ranges::any_of(member->groups, is_current)) {
+      members.push_back(member);
+    }
+  }
+  return members;
 }
 
 }  // namespace pqwrap::contacts

@@ -35,7 +35,8 @@ class Directory {
   [[nodiscard]] Instant instant() const { return now_; }
   [[nodiscard]] Time now() const { return dates_.today; }
   [[nodiscard]] const Dates& dates() const { return dates_; }
-  // Writes what was edited, and drops the claims that no address makes any more.
+  // Writes what was edited, and drops the claims that no address makes any more. It ends the life
+  // of all pointers to records.
   [[nodiscard]] Result<> flush();
 
   [[nodiscard]] Result<const HomeSettings*> settings();
@@ -74,6 +75,12 @@ class Directory {
     return SignLog::load(records_, address);
   }
 
+  // Notes that a message of the group's went to `member`, or came from there.
+  [[nodiscard]] Result<> note_member(const ContactRecord& group, ContactRecord& member,
+                                     Direction direction);
+  // Those whom our latest message to the group went to, and those who have written since.
+  [[nodiscard]] Result<std::vector<const ContactRecord*>> members_of(const ContactRecord& group);
+
   // Keys. A held one is listed under exactly one contact.
   [[nodiscard]] Result<std::optional<Peer>> find_held(const Fingerprint& fingerprint) const;
   // The held peer with the key of `peer`, under that card name or another.
@@ -108,10 +115,12 @@ class Directory {
   struct Loaded {
     ContactRecord record;
     bool edited = false;
-    std::vector<PeerId> claims;  // Those that it made when it was first edited.
+    std::optional<ContactRecord> before;  // As it is stored, once that has been edited.
   };
 
   [[nodiscard]] Result<const ContactRecord*> look_up(store::Table index, std::string_view key);
+  [[nodiscard]] Result<> write(Loaded& loaded);
+  void doubt_claims(const Loaded& loaded);
   [[nodiscard]] Result<bool> take_room(Recording recording);
   [[nodiscard]] Result<> count_required(ContactRecord& contact, bool required);
   [[nodiscard]] Result<> index_card_name(const Peer& peer);

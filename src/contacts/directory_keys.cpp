@@ -16,7 +16,7 @@ using NameHolder = std::optional<Fingerprint>;
 }  // namespace
 
 Result<std::optional<Peer>> Directory::find_held(const Fingerprint& fingerprint) const {
-  return records_.find<Peer>(Table::peers, fingerprint);
+  return records_.copy<Peer>(Table::peers, fingerprint);
 }
 
 Result<std::optional<Peer>> Directory::find_same_key(const Peer& peer) const {
@@ -26,7 +26,7 @@ Result<std::optional<Peer>> Directory::find_same_key(const Peer& peer) const {
 }
 
 Result<std::optional<Peer>> Directory::find_claim(const PeerId& id) const {
-  return records_.find<Peer>(Table::claims, id);
+  return records_.copy<Peer>(Table::claims, id);
 }
 
 Result<std::optional<Peer>> Directory::find_stranger(const Fingerprint& fingerprint) const {
@@ -36,7 +36,10 @@ Result<std::optional<Peer>> Directory::find_stranger(const Fingerprint& fingerpr
 Result<std::vector<Peer>> Directory::held_by(const ContactRecord& contact) const {
   std::vector<Peer> peers;
   for (const ContactKey& key : contact.keys) {
-    if (key.held) peers.push_back(TRY(records_.get<Peer>(Table::peers, key.fingerprint)));
+    if (!key.held) continue;
+    std::optional<Peer> peer = TRY(find_held(key.fingerprint));
+    if (!peer) return store::Records::missing();
+    peers.push_back(std::move(*peer));
   }
   return peers;
 }

@@ -54,18 +54,26 @@ struct Demand {
   static auto fields(auto& self) { return std::tie(self.by, self.stamp); }
 };
 
+struct Member {
+  ContactId contact{};
+  Timestamp seen = 0;
+
+  static auto fields(auto& self) { return std::tie(self.contact, self.seen); }
+};
+
 struct Contact {
   ContactRecord kept;
   std::vector<Fingerprint> keys;
   std::vector<Device> devices;
   std::vector<Demand> demands;
   bool ever_required = false;
+  std::vector<Member> members;
 
   static auto fields(auto& self) {
     auto& kept = self.kept;
     return std::tie(kept.id, kept.name, self.keys, kept.policy.chosen, kept.address, kept.is_group,
                     kept.statistics.last_message, self.devices, self.demands, self.ever_required,
-                    kept.group, kept.statistics.copies, kept.statistics.marked,
+                    self.members, kept.group, kept.statistics.copies, kept.statistics.marked,
                     kept.statistics.refused);
   }
 };
@@ -215,10 +223,11 @@ class Migration {
     if (contact.name == own_account_name && contact.name_source == NameSource::user) {
       TRY(learn_own_account(directory_, contact.address));
     }
-    for (const Member& member : contact.group.members) {
+    for (const schema_1::Member& member : old.members) {
       if (!old_.contains(member.contact)) continue;
       ContactRecord& account = *TRY(edit(member.contact));
-      account.groups.push_back(contact.id);
+      TRY(directory_.note_member(contact, account, Direction::sent));
+      std::ranges::find(account.groups, contact.id, &GroupPart::group)->seen = member.seen;
       if (contact.statistics.marked > 0) TRY(guard_past(account, Shown::marked));
     }
     if (contact.statistics.marked > 0) TRY(guard_past(contact, Shown::marked));

@@ -42,8 +42,8 @@ Result<bool> is_ever_required(Directory& directory, const ContactRecord& account
   const ConversationPolicy& own = account.policy;
   if (own.chosen.value_or(fallback) == Policy::require || own.is_bound()) return true;
   if (own.inherited && account.acquainted) return true;
-  for (const ContactId& id : account.groups) {
-    const ContactRecord* group = TRY(directory.find(id));
+  for (const GroupPart& part : account.groups) {
+    const ContactRecord* group = TRY(directory.find(part.group));
     if (group != nullptr && group->policy.is_required(fallback)) return true;
   }
   return false;

@@ -47,15 +47,12 @@ void SignLogHead::add(const SignEntry& entry) {
 }
 
 SignLog::SignLog(store::Records records, std::string_view address, SignLogHead head)
-    : records_(records),
-      address_(address),
-      head_(std::move(head)),
-      loaded_(wire::encode_record(head_)) {}
+    : records_(records), address_(address), head_(std::move(head)) {}
 
 Result<SignLog> SignLog::load(store::Records records, std::string_view address) {
-  return SignLog(
-      records, address,
-      TRY(records.find_or_default<SignLogHead>(Table::signs, sign_key(address, head_slot))));
+  return SignLog(records, address,
+                 TRY(records.copy<SignLogHead>(Table::signs, sign_key(address, head_slot)))
+                     .value_or(SignLogHead()));
 }
 
 std::uint64_t SignLog::stored_pages() const { return std::min(head_.pages_filled, head_slot); }
@@ -79,13 +76,17 @@ Result<> SignLog::turn_page(Instant now) {
     if (entry.timestamp > timestamp_of(now + limits::clock_skew)) continue;
     page.latest = std::max(page.latest, entry.timestamp);
   }
-  return records_.put(Table::signs, key, page);
+  return records_.put(Table::signs, key, page, store::Loss::harmless);
 }
 
 Result<> SignLog::save(Instant now) {
   if (head_.entries.size() >= limits::sign_page_entries) TRY(turn_page(now));
-  if (std::ranges::equal(wire::encode_record(head_), loaded_)) return {};
-  return records_.put(Table::signs, sign_key(address_, head_slot), head_);
+  const Bytes key = sign_key(address_, head_slot);
+  if (head_.entries.empty() && head_.refusals.empty() && head_.pages_filled == 0) {
+    return records_.erase(Table::signs, key, store::Loss::harmless);
+  }
+  TRY(records_.put(Table::signs, key, head_, store::Loss::harmless));
+  return records_.give_back(Table::signs, key, head_);
 }
 
 Result<> SignLog::erase() const {

@@ -59,7 +59,8 @@ class SignLog {
   // Those of the pages too, in no particular order.
   [[nodiscard]] Result<std::vector<SignEntry>> entries() const;
 
-  // Writes nothing if nothing has changed.
+  // Writes nothing if nothing has changed. It need not wait for the disk: no decision follows from
+  // a sign, and what the promises demand of a message is a mark in its text.
   [[nodiscard]] Result<> save(Instant now);
   [[nodiscard]] Result<> erase() const;
 
@@ -71,7 +72,6 @@ class SignLog {
   store::Records records_;
   std::string address_;
   SignLogHead head_;
-  crypto::SecretBytes loaded_;  // The encoding of the head before any change.
 };
 
 }  // namespace pqwrap::contacts

@@ -78,9 +78,10 @@ Result<Timeline> Timelines::of(const ContactRecord& author) const {
                                             author.is_own ? ContactId{} : author.id);
 }
 
-Result<> Timelines::save(const ContactRecord& author, const Timeline& timeline) const {
+Result<> Timelines::save(const ContactRecord& author, const Timeline& timeline, Loss loss) const {
   if (!author.is_own && !author.is_recorded()) return {};
-  return records_.put(store::Table::timelines, author.is_own ? ContactId{} : author.id, timeline);
+  return records_.put(store::Table::timelines, author.is_own ? ContactId{} : author.id, timeline,
+                      loss);
 }
 
 }  // namespace pqwrap::contacts

@@ -11,6 +11,8 @@
 
 namespace pqwrap::contacts {
 
+using store::Loss;
+
 // How a message was shown, in rising order of care. The numbers are a stored format.
 enum class Shown : std::uint8_t {
   story = 0,   // Unprotected, and we know its time only roughly.
@@ -75,7 +77,8 @@ class Timelines {
   [[nodiscard]] static const ContactRecord& ourselves();
 
   [[nodiscard]] Result<Timeline> of(const ContactRecord& author) const;
-  [[nodiscard]] Result<> save(const ContactRecord& author, const Timeline& timeline) const;
+  [[nodiscard]] Result<> save(const ContactRecord& author, const Timeline& timeline,
+                              Loss loss = Loss::harmful) const;
 
  private:
   store::Records records_;

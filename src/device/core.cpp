@@ -31,11 +31,25 @@ Result<Device> Core::create(std::span<const store::Record> records,
   return start(store::create_in_memory(records));
 }
 
-Result<> Core::expire_keys() {
+store::Access Core::access_for(Intent intent) {
+  if (intent == Intent::read) return store::Access::read;
+  return intent == Intent::glance ? store::Access::glance : store::Access::write;
+}
+
+Result<> Core::commit(Transaction& transaction, Intent intent,
+                      std::optional<store::CommitNumber>* unsaved) {
+  TRY(transaction.directory.flush());
+  if (intent == Intent::write) return transaction.records.raw().commit();
+  const std::optional<store::CommitNumber> owed = TRY(transaction.records.raw().commit_later());
+  if (unsaved != nullptr) *unsaved = owed;
+  return {};
+}
+
+Result<> Core::expire_keys(Intent writing) {
   std::optional<Calendar> stored;
   Calendar calendar;
   // Looking first spares a reader the wait for other writers.
-  const bool is_due = TRY(read([&](Transaction& transaction) -> Result<bool> {
+  const bool is_due = TRY(glance([&](Transaction& transaction) -> Result<bool> {
     stored = TRY(transaction.records.find<Calendar>(store::Table::calendar, store::only_record));
     calendar = timekeeper_.update(stored);
     return !stored || calendar.has_moved_from(*stored) ||
@@ -43,7 +57,7 @@ Result<> Core::expire_keys() {
   }));
   const auto overdue = local_.hold_timer().overdue(local_.environment().running_time());
   if (!is_due && !overdue) return {};
-  TRY(write([&](Transaction& transaction) -> Result<> {
+  TRY(transact(writing, [&](Transaction& transaction) -> Result<> {
     TRY(transaction.records.put(store::Table::calendar, store::only_record, calendar));
     TRY(transaction.messenger.prekeys().delete_expired(calendar.dates()));
     TRY(transaction.sessions.age_due());
@@ -58,11 +72,11 @@ Result<> Core::expire_keys() {
   return {};
 }
 
-void Core::expire_keys_in_passing() {
+void Core::expire_keys_in_passing(Intent writing) {
   const contacts::Instant now = local_.environment().clock();
   if (std::chrono::abs(now - last_expiry_.load()) < std::chrono::minutes(1)) return;
   // A home that cannot be written to can still be read, and the next call tries again.
-  if (expire_keys()) last_expiry_ = now;
+  if (expire_keys(writing)) last_expiry_ = now;
 }
 
 }  // namespace pqwrap::device

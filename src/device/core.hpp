@@ -44,6 +44,9 @@ struct Transaction {
 // Says which failures have left something behind on purpose, and so are committed.
 using KeptFailures = bool (*)(const Error&);
 
+// What a transaction does. `write` is durable on return, and `write_later` is the Signal layer's.
+enum class Intent : std::uint8_t { read, glance, write, write_later };
+
 class Core {
  public:
   // Makes a Device of a store that holds an identity, migrating it if it is an older release's.
@@ -68,36 +71,55 @@ class Core {
   [[nodiscard]] Timekeeper& timekeeper() { return timekeeper_; }
   [[nodiscard]] const sealing::OwnIdentity& self() const { return local_.self(); }
 
-  // Both run `work(Transaction&)`, which returns a Result, behind the exception barrier.
+  // These run `work(Transaction&)`, which returns a Result, behind the exception barrier.
   template <class Work>
   [[nodiscard]] auto read(const Work& work) {
-    return transact(store::Access::read, work, nullptr);
+    return transact(Intent::read, work);
+  }
+  // See store::Access::glance.
+  template <class Work>
+  [[nodiscard]] auto glance(const Work& work) {
+    return transact(Intent::glance, work);
   }
   // Commits if the work succeeds, or fails in a way that is `kept`.
   template <class Work>
   [[nodiscard]] auto write(const Work& work, KeptFailures kept = nullptr) {
-    return transact(store::Access::write, work, kept);
+    return transact(Intent::write, work, kept);
+  }
+  // Commits in memory, and sets `unsaved` if what depends on the work must wait for save().
+  template <class Work>
+  [[nodiscard]] auto write_later(const Work& work,
+                                 std::optional<store::CommitNumber>* unsaved = nullptr) {
+    return transact(Intent::write_later, work, nullptr, unsaved);
+  }
+  [[nodiscard]] Result<> save(store::CommitNumber first) {
+    return guarded([&] { return store_->save(first); });
   }
 
   // Notes what the clock says, and deletes the keys whose time is surely up.
-  [[nodiscard]] Result<> expire_keys();
+  [[nodiscard]] Result<> expire_keys(Intent writing = Intent::write);
   // The same, at most once a minute. Call it outside a transaction.
-  void expire_keys_in_passing();
+  void expire_keys_in_passing(Intent writing = Intent::write);
 
  private:
   template <class Work>
-  auto transact(store::Access access, const Work& work, KeptFailures kept) {
+  auto transact(Intent intent, const Work& work, KeptFailures kept = nullptr,
+                std::optional<store::CommitNumber>* unsaved = nullptr) {
     return guarded([&]() -> std::invoke_result_t<Work, Transaction&> {
+      const store::Access access = access_for(intent);
       const auto stored = TRY(store_->begin(access));
       Transaction transaction(store::Records(*stored), local_, timekeeper_.now());
       auto result = work(transaction);
       if (access == store::Access::write && (result || (kept != nullptr && kept(result.error())))) {
-        TRY(transaction.directory.flush());
-        TRY(stored->commit());
+        TRY(commit(transaction, intent, unsaved));
       }
       return result;
     });
   }
+
+  [[nodiscard]] static store::Access access_for(Intent intent);
+  [[nodiscard]] static Result<> commit(Transaction& transaction, Intent intent,
+                                       std::optional<store::CommitNumber>* unsaved);
 
   std::unique_ptr<store::Store> store_;
   messaging::LocalDevice local_;

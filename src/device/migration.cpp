@@ -13,6 +13,7 @@ Result<bool> is_current(Transaction& transaction) {
 // Each room rewrites its own tables. The links come first, since the directory may merge them.
 Result<> migrate_from_schema_1(Transaction& transaction) {
   TRY(messaging::migrate_from_schema_1(transaction.records, transaction.sessions));
+  TRY(transaction.messenger.held_keys().index_all());
   return contacts::migrate_from_schema_1(transaction.records, transaction.directory);
 }
 

@@ -53,10 +53,9 @@ Result<Contact> report(Directory& directory, const messaging::Sessions& sessions
                   .refused = record.statistics.refused};
   for (const Peer& peer : TRY(directory.held_by(record)))
     TRY(add_device(sessions, record, peer, directory.now(), contact));
-  for (const auto& [id, seen] : record.group.members) {
-    if (seen < record.group.latest_sent) continue;
-    if (const ContactRecord* member = TRY(directory.find(id)))
-      contact.members.push_back(member->name);
+  if (!record.is_group) return contact;
+  for (const ContactRecord* member : TRY(directory.members_of(record))) {
+    contact.members.push_back(member->name);
   }
   return contact;
 }

@@ -42,7 +42,7 @@ Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing:
       TRY(std::move(stored.link).send(parties, draft, prekey, now).transform_error(name_device));
   stored.link = std::move(sent.link);
   stored.last_message = now;
-  TRY(sessions_->save(stored));
+  TRY(sessions_->save(std::move(stored)));
   return std::move(sent.message);
 }
 
@@ -64,13 +64,13 @@ Result<> Messenger::hear(const contacts::Fingerprint& sender,
   if (!TRY(contacts::hear_roster(*directory_, self(), sender, statements))) return {};
   StoredLink stored = TRY(sessions_->load(sender));
   stored.telling.owe(statements);
-  return sessions_->save(stored);
+  return sessions_->save(std::move(stored));
 }
 
 Result<> Messenger::repair(const Peer& peer) {
   StoredLink stored = TRY(sessions_->load(peer.id()));
   stored.link.repair();
-  return sessions_->save(stored);
+  return sessions_->save(std::move(stored));
 }
 
 Result<> Messenger::reset(const contacts::ContactRecord& contact) {
@@ -81,7 +81,7 @@ Result<> Messenger::reset(const contacts::ContactRecord& contact) {
   for (const PeerId& peer : peers) {
     StoredLink stored = TRY(sessions_->load(peer));
     stored.link.end_all();
-    TRY(sessions_->save(stored));
+    TRY(sessions_->save(std::move(stored)));
   }
   return {};
 }

@@ -66,8 +66,9 @@ StoredLink convert(schema_1::Link old) {
   session::Link link;
   session::Link::fields(link) = std::tuple(std::move(sessions), std::move(old.ended), old.repair);
   StoredLink stored;
-  StoredLink::fields(stored) = std::tuple(std::move(link), old.last_message, siblings::Telling(),
-                                          std::move(old.recent_digests), old.full_blocks);
+  StoredLink::fields(stored) =
+      std::tuple(std::move(link), old.last_message, siblings::Telling(),
+                 std::move(old.recent_digests), old.full_blocks, SkippedPages());
   return stored;
 }
 

@@ -24,9 +24,11 @@ Result<> OwnPrekeys::save(const Prekeys& prekeys) {
 }
 
 Result<OwnPrekey> OwnPrekeys::current() {
-  Prekeys prekeys = TRY(load());
-  const OwnPrekey* current = prekeys.current(now_);
+  const auto stored = TRY(records_.view<Prekeys>(Table::prekeys, store::only_record));
+  const OwnPrekey* current = stored ? stored->current(now_) : nullptr;
+  Prekeys prekeys;
   if (current == nullptr) {
+    prekeys = TRY(load());
     current = &prekeys.rotate(local_->self().identity.kem, now_, local_->environment().random);
     TRY(save(prekeys));
   }

@@ -19,24 +19,31 @@ Bytes block_key(const PeerId& peer, std::uint64_t block) {
 }  // namespace
 
 Result<StoredLink> Sessions::load(const PeerId& peer) const {
-  auto stored = TRY(records_.find_or_default<StoredLink>(Table::links, peer));
+  auto stored = TRY(records_.borrow<StoredLink>(Table::links, peer)).value_or(StoredLink());
+  TRY(stored.skipped_.read(records_, peer, stored.link));
   stored.peer_ = peer;
   stored.indexed_ = stored.link.ids();
   stored.indexed_date_ = stored.link.oldest();
   return stored;
 }
 
-Result<> Sessions::save(StoredLink& stored) {
+Result<> Sessions::save(StoredLink stored, store::Loss loss) {
+  const PeerId peer = stored.peer_;
   stored.link.age(dates_);
   TRY(index(stored, stored.link.ids()));
   TRY(index_date(stored, stored.link.oldest()));
-  return records_.put(Table::links, stored.peer_, stored);
+  TRY(stored.skipped_.write(records_, peer, stored.link, loss));
+  {
+    const WithoutSkippedKeys stored_apart(stored.link);
+    TRY(records_.put(Table::links, peer, stored, loss));
+  }
+  return records_.give_back(Table::links, peer, std::move(stored));
 }
 
 Result<> Sessions::age(const PeerId& peer) {
   StoredLink stored = TRY(load(peer));
   TRY(index_date(stored, std::nullopt));  // A migrated link has no entry yet.
-  return save(stored);
+  return save(std::move(stored));
 }
 
 Result<> Sessions::age_all() {
@@ -73,6 +80,8 @@ Result<> Sessions::note_opened(StoredLink& stored, ByteView message) {
 Result<> Sessions::forget(const PeerId& peer) {
   StoredLink stored = TRY(load(peer));
   TRY(index(stored, {}));
+  stored.link.end_all();
+  TRY(stored.skipped_.write(records_, peer, stored.link, store::Loss::harmful));
   TRY(index_date(stored, std::nullopt));
   for (std::uint64_t block = 0; block < std::min(stored.full_blocks_, ring_size); ++block) {
     TRY(records_.erase(Table::digests, block_key(peer, block)));
@@ -87,7 +96,7 @@ Result<> Sessions::merge(const PeerId& from, const PeerId& into) {
   TRY(forget(from));
   target.link.absorb(std::move(source.link));
   target.last_message = std::max(target.last_message, source.last_message);
-  return save(target);
+  return save(std::move(target));
 }
 
 Result<StoredLink::Block> Sessions::digests_of(const StoredLink& stored) const {
@@ -105,8 +114,9 @@ Result<StoredLink::Block> Sessions::digests_of(const StoredLink& stored) const {
 Result<> Sessions::add_digest(StoredLink& stored, const StoredLink::MessageDigest& digest) {
   stored.recent_digests_.push_back(digest);
   if (stored.recent_digests_.size() < block_size) return {};
+  // It is written with the link, whose own change says whether the two may be lost.
   return records_.put(Table::digests, block_key(stored.peer_, stored.full_blocks_++),
-                      std::exchange(stored.recent_digests_, {}));
+                      std::exchange(stored.recent_digests_, {}), store::Loss::harmless);
 }
 
 Result<> Sessions::index(StoredLink& stored, std::vector<session::SessionId> ids) {

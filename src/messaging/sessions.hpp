@@ -2,6 +2,7 @@
 #pragma once
 
 #include "contacts/directory.hpp"
+#include "messaging/skipped_pages.hpp"
 #include "session/link.hpp"
 #include "siblings/statements.hpp"
 
@@ -19,7 +20,7 @@ class StoredLink {
 
   static auto fields(auto& self) {
     return std::tie(self.link, self.last_message, self.telling, self.recent_digests_,
-                    self.full_blocks_);
+                    self.full_blocks_, self.skipped_);
   }
 
  private:
@@ -30,6 +31,7 @@ class StoredLink {
   // Digests of opened messages gather here, and move out a block at a time into a ring of records.
   Block recent_digests_;
   std::uint64_t full_blocks_ = 0;
+  SkippedPages skipped_;
 
   PeerId peer_{};
   std::vector<session::SessionId> indexed_;
@@ -44,7 +46,7 @@ class Sessions final : public contacts::SessionKeeper {
   // An empty one if there is none yet.
   [[nodiscard]] Result<StoredLink> load(const PeerId& peer) const;
   // Ages the link first.
-  [[nodiscard]] Result<> save(StoredLink& stored);
+  [[nodiscard]] Result<> save(StoredLink stored, store::Loss loss = store::Loss::harmful);
   // A1 and A2 for a link that is not in use, and for every one that has something to date or
   // delete.
   [[nodiscard]] Result<> age(const PeerId& peer);

@@ -6,6 +6,7 @@ namespace pqwrap::messaging {
 namespace {
 
 using session::Invitation;
+using store::Loss;
 
 // Whether those sessions are the ones that we keep for the sender's address.
 bool serves(const SignalSender& sender, const PeerId& peer) {
@@ -54,8 +55,9 @@ class Messenger::Unwrapping {
     if (use == KeyUse::spend) {
       stored_.last_message = directory_.now();
       TRY(sessions_.note_opened(stored_, message_.bytes));
-      TRY(save(std::move(delivery.prekey)));
-      if (options_.hold) result.hold = TRY(messenger_.held_keys_.hold(message_.bytes, delivery));
+      TRY(save(std::move(delivery.prekey), options_.hold ? Loss::harmless : Loss::harmful));
+      if (options_.hold)
+        result.hold = TRY(messenger_.held_keys_.hold(message_.bytes, peer_.fingerprint, delivery));
     }
     result.sender = std::move(peer_);
     result.content = std::move(delivery.content);
@@ -179,13 +181,14 @@ class Messenger::Unwrapping {
   }
 
   Result<Unwrapped> without_key(Error error, bool may_repair) {
-    if (!TRY(sessions_.has_opened(stored_, message_.bytes))) {
-      if (may_repair) TRY(save(std::nullopt));
+    const std::optional<HeldKey> held = TRY(messenger_.held_keys_.find(message_.bytes));
+    // A rider can name anyone's session, so a held key alone does not show whose message this is.
+    const bool is_theirs = held && held->sender == peer_.fingerprint;
+    if (!is_theirs && !TRY(sessions_.has_opened(stored_, message_.bytes))) {
+      if (may_repair) TRY(save(std::nullopt, Loss::harmful));
       return std::unexpected(std::move(error));
     }
-    if (options_.hold) {
-      if (const auto held = TRY(messenger_.held_keys_.find(message_.bytes))) return reopen(*held);
-    }
+    if (held && options_.hold) return reopen(*held);
     return fail(Errc::already_opened, "the message has already been opened, and its key is gone");
   }
 
@@ -195,17 +198,18 @@ class Messenger::Unwrapping {
     result.sender = std::move(peer_);
     wire::Writer(result.content).bytes(payload.content());
     result.hold = held.ticket;
+    messenger_.held_keys_.start_timer(held.ticket);
     return result;
   }
 
-  Result<> save(std::optional<sealing::Prekey> new_prekey) {
+  Result<> save(std::optional<sealing::Prekey> new_prekey, Loss loss) {
     if (invitation_ && invitation_->prekey()) {
       TRY(messenger_.prekeys_.record_opening(*invitation_->prekey(), message_.opening()->session));
     }
-    TRY(sessions_.save(stored_));
+    const bool newly_confirmed = !peer_.ever_confirmed && stored_.link.is_confirmed();
+    TRY(sessions_.save(std::move(stored_), loss));
     if (!is_held_ && !peer_.claim) return directory_.save_stranger(peer_);
 
-    const bool newly_confirmed = !peer_.ever_confirmed && stored_.link.is_confirmed();
     if (!newly_confirmed && !new_prekey && (is_held_ || !invitation_)) return {};
     peer_.ever_confirmed = peer_.ever_confirmed || newly_confirmed;
     if (new_prekey) peer_.prekey = std::move(new_prekey);

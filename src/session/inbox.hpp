@@ -39,6 +39,8 @@ class Inbox {
   void age(const Dates& dates);
   // The date of the oldest skipped key, if there is one.
   [[nodiscard]] std::optional<Time> oldest() const;
+  // For storage, which keeps them apart from the rest.
+  [[nodiscard]] std::vector<SkippedKey>& skipped() { return skipped_; }
 
   static auto fields(auto& self) { return std::tie(self.current_, self.upcoming_, self.skipped_); }
 

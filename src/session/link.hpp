@@ -4,6 +4,8 @@
 // that the caller has stored stays in force.
 #pragma once
 
+#include <ranges>
+
 #include "session/handshake.hpp"
 
 namespace pqwrap::session {
@@ -55,6 +57,12 @@ class Link {
   // Of the sessions that are kept, and of those that ended lately.
   [[nodiscard]] std::vector<SessionId> ids() const;
   [[nodiscard]] bool knows(const SessionId& id) const;
+  // Each session's id with its skipped keys, which storage keeps apart from the rest.
+  [[nodiscard]] auto skipped_keys() {
+    return sessions_ | std::views::transform([](Session& session) {
+             return std::tie(std::as_const(session.id), session.inbox.skipped());
+           });
+  }
 
   static auto fields(auto& self) { return std::tie(self.sessions_, self.ended_, self.repair_); }
 

@@ -83,8 +83,8 @@ Result<> Exchange::enter_group(const std::string& id) {
     const bool belongs = std::ranges::contains(group_facts_->members, account_->address);
     membership_ = belongs ? Membership::member : Membership::outsider;
   }
-  if (membership_ != Membership::outsider) note_member(*conversation_, *account_, direction_);
-  return {};
+  if (membership_ == Membership::outsider) return {};
+  return directory_->note_member(*conversation_, *account_, direction_);
 }
 
 contacts::Statistics& Exchange::statistics() {

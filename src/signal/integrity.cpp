@@ -55,6 +55,16 @@ std::vector<Timestamp> timestamps_of(const Content& content) {
   return all;
 }
 
+// What would come of forgetting that a message was shown in that way. Anyone may change a plain
+// one. And outside `require`, whoever could forge a change from an unverified author could as well
+// show a new key for them, and make the change in a frame.
+Result<contacts::Loss> loss_of(Shown shown, const ContactRecord& author, const Exchange& exchange) {
+  if (shown <= Shown::plain) return contacts::Loss::harmless;
+  const bool is_guarded = shown == Shown::marked || author.is_own || author.ever_verified ||
+                          author.inherits_verification || TRY(exchange.is_required());
+  return is_guarded ? contacts::Loss::harmful : contacts::Loss::harmless;
+}
+
 }  // namespace
 
 Result<bool> changes_guarded_message(const Exchange& exchange, const Timelines& timelines) {
@@ -116,7 +126,8 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
                             timestamp_of(today + std::chrono::days(1)), Shown::story, {}) ||
               is_news;
   }
-  return is_news ? timelines.save(author, timeline) : Result<>();
+  return is_news ? timelines.save(author, timeline, TRY(loss_of(shown, author, exchange)))
+                 : Result<>();
 }
 
 }  // namespace pqwrap::signal

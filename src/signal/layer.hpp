@@ -36,7 +36,9 @@ struct Report {
   std::optional<Trust> trust;    // Of the frame received, or of the device wrapped for.
   bool card = false;
   std::optional<Error> problem;       // Why a send is refused, or a frame unreadable.
-  std::optional<std::uint64_t> hold;  // For Device::release.
+  std::optional<std::uint64_t> hold;  // For release().
+  // If set, the copy must not leave, be shown or be refused until save() has succeeded.
+  std::optional<std::uint64_t> unsaved;
 };
 
 struct ReceiveOptions {
@@ -50,6 +52,12 @@ struct ReceiveOptions {
 [[nodiscard]] Result<Report> receive(Device& device, const ReceiveOptions& options,
                                      const Route& route, ByteView padded, const Host& host = {});
 
+// Waits for the disk, on any thread. One call serves all copies so far: give it the `unsaved` of
+// the earliest. signal/saving.hpp has the rule.
+[[nodiscard]] Result<> save(Device& device, std::uint64_t first_unsaved);
+// As Device::release, but it does not wait for the disk.
+[[nodiscard]] Result<> release(Device& device, std::span<const std::uint64_t> holds);
+
 // Takes back the count of a copy that libsignal then failed to encrypt, and sends our card again.
 // The key that the copy spent is a gap like that of any lost message.
 [[nodiscard]] Result<> retract(Device& device, const Route& route, ByteView padded,
@@ -59,8 +67,9 @@ struct ReceiveOptions {
 [[nodiscard]] Result<Report> send_by_sender_key(Device& device, ByteView padded,
                                                 const Host& host = {});
 // `accounts` has one entry for each recipient device.
-[[nodiscard]] Result<> note_recipients(Device& device, ByteView group_id,
-                                       std::span<const std::string> accounts);
+// Gives what a Report's `unsaved` would.
+[[nodiscard]] Result<std::optional<std::uint64_t>> note_recipients(
+    Device& device, ByteView group_id, std::span<const std::string> accounts);
 [[nodiscard]] Result<Report> receive_by_sender_key(Device& device, const Address& sender,
                                                    ByteView padded, const Host& host = {});
 

@@ -4,6 +4,7 @@
 #include "signal/counts.hpp"
 #include "signal/evidence.hpp"
 #include "signal/integrity.hpp"
+#include "signal/saving.hpp"
 #include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
@@ -35,12 +36,10 @@ Result<Report> prepare_and(const Send& send, Transaction& transaction, const Hos
 Result<Report> send_or_refuse(Device& device, const Host& host, const Route* route, ByteView padded,
                               const Send& send) {
   return guarded([&]() -> Result<Report> {
-    device::Core& core = *device::Core::of(device);
-    core.expire_keys_in_passing();
     const Unpadded original = unpad(padded);
     const Content content = read_content(original.content);
     const auto run = [&](const Send& work) {
-      return core.write([&](Transaction& transaction) {
+      return commit_later(device, [&](Transaction& transaction) {
         return prepare_and(work, transaction, host, route, original, content);
       });
     };

@@ -2,12 +2,12 @@
 #include "contacts/address.hpp"
 #include "contacts/names.hpp"
 #include "contacts/pinning.hpp"
-#include "device/core.hpp"
 #include "signal/authorship.hpp"
 #include "signal/content/rewrite.hpp"
 #include "signal/evidence.hpp"
 #include "signal/integrity.hpp"
 #include "signal/policy.hpp"
+#include "signal/saving.hpp"
 #include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
@@ -230,9 +230,7 @@ Result<Report> deliver(Transaction& transaction, const Host& host, Mode mode, co
 
 Result<Report> receive(Device& device, const ReceiveOptions& options, const Route& route,
                        ByteView padded, const Host& host) {
-  device::Core& core = *device::Core::of(device);
-  core.expire_keys_in_passing();
-  return core.write([&](Transaction& transaction) -> Result<Report> {
+  return commit_later(device, [&](Transaction& transaction) -> Result<Report> {
     TRY(check_address(route.remote));
     TRY(learn_own_account(transaction.directory, host, route.local.account));
     Arrival arrival = Arrival::pairwise(padded);
@@ -248,7 +246,7 @@ Result<Report> receive(Device& device, const ReceiveOptions& options, const Rout
 
 Result<Report> receive_by_sender_key(Device& device, const Address& sender, ByteView padded,
                                      const Host& host) {
-  return device::Core::of(device)->write([&](Transaction& transaction) -> Result<Report> {
+  return commit_later(device, [&](Transaction& transaction) -> Result<Report> {
     TRY(learn_own_account(transaction.directory, host, ""));
     return deliver(transaction, host, Mode::session, sender, Arrival::by_sender_key(padded));
   });

@@ -260,7 +260,7 @@ Result<> note_sent(const OutgoingMessage& message, const Report& report, Ledger&
     conversation.group.latest_sent = std::max(conversation.group.latest_sent, content.timestamp);
     if (report.trust)
       conversation.latest_wrapped = std::max(conversation.latest_wrapped, content.timestamp);
-    note_member(conversation, account, Direction::sent);
+    TRY(exchange.directory().note_member(conversation, account, Direction::sent));
   }
   return {};
 }
@@ -292,7 +292,7 @@ Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padd
 }
 
 Result<> retract(Device& device, const Route& route, ByteView padded, Outcome outcome) {
-  return device::Core::of(device)->write([&](device::Transaction& transaction) -> Result<> {
+  return device::Core::of(device)->write_later([&](device::Transaction& transaction) -> Result<> {
     if (TRY(transaction.directory.find_at(route.remote.account)) == nullptr) return {};
     const Content content = read_content(unpad(padded).content);
     const Host no_facts;

@@ -2,6 +2,7 @@
 // stock or not at all.
 #include "signal/evidence.hpp"
 #include "signal/outgoing.hpp"
+#include "signal/saving.hpp"
 #include "signal/secrecy.hpp"
 
 namespace pqwrap::signal {
@@ -50,8 +51,9 @@ Result<Report> send_by_sender_key(Device& device, ByteView padded, const Host& h
   return send_or_refuse(device, host, nullptr, padded, admit_to_sender_key);
 }
 
-Result<> note_recipients(Device& device, ByteView group_id, std::span<const std::string> accounts) {
-  return device::Core::of(device)->write([&](Transaction& transaction) -> Result<> {
+Result<std::optional<std::uint64_t>> note_recipients(Device& device, ByteView group_id,
+                                                     std::span<const std::string> accounts) {
+  const auto work = [&](Transaction& transaction) -> Result<Report> {
     Directory& directory = transaction.directory;
     const ContactRecord* found = TRY(directory.find_at(group_from_id(group_id).value_or("")));
     if (found == nullptr || !found->group.awaits_recipients) return {};
@@ -59,10 +61,12 @@ Result<> note_recipients(Device& device, ByteView group_id, std::span<const std:
     group.group.awaits_recipients = false;
     group.statistics.copies.stock += accounts.size();
     for (const std::string& account : accounts) {
-      note_member(group, *TRY(directory.at_address(account, Recording::always)), Direction::sent);
+      ContactRecord& member = *TRY(directory.at_address(account, Recording::always));
+      TRY(directory.note_member(group, member, Direction::sent));
     }
     return {};
-  });
+  };
+  return TRY(commit_later(device, work)).unsaved;
 }
 
 }  // namespace pqwrap::signal

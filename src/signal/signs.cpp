@@ -54,7 +54,7 @@ std::string_view to_string(Sign sign) {
 }
 
 Result<Signs> Signs::load(Device& device, const std::string& address, const Host& host) {
-  return device::Core::of(device)->read([&](device::Transaction& transaction) -> Result<Signs> {
+  return device::Core::of(device)->glance([&](device::Transaction& transaction) -> Result<Signs> {
     Signs signs;
     for (const std::string& each : TRY(logs_of(transaction.directory, address, host))) {
       TRY(signs.read(TRY(transaction.directory.sign_log(each))));

@@ -165,7 +165,7 @@ bool PersonView::reads() const { return std::ranges::any_of(devices, &DeviceView
 
 Result<ConversationView> view_conversation(Device& device, const std::string& address,
                                            const Host& host) {
-  return device::Core::of(device)->read([&](device::Transaction& transaction) {
+  return device::Core::of(device)->glance([&](device::Transaction& transaction) {
     return Viewer(transaction.directory, transaction.sessions, host).run(address);
   });
 }

@@ -12,6 +12,8 @@ namespace {
 
 // Closing need not wait long: whoever else has the lock will sweep too.
 constexpr std::chrono::milliseconds closing_patience{200};
+// Nor need a reader, which can do without the last moment's changes of a program that is stopped.
+constexpr std::chrono::milliseconds reading_patience{1000};
 // Time for a program that has found a migration under way to let go of the database.
 constexpr std::chrono::seconds leaving_patience{1};
 
@@ -44,6 +46,10 @@ Connection::~Connection() {
 }
 
 Result<Turns::Turn> Connection::enter(Access access) {
+  // A program that keeps the lock has changes in memory, and writes them when another waits.
+  if (access != Access::write && turns_.is_kept_elsewhere()) {
+    std::ignore = turns_.take(reading_patience);
+  }
   Turns::Turn turn = access == Access::write ? TRY(take_turn()) : take_turn_to_read();
   if (!database_) return log_removed();
   if (database_->has_moved()) return superseded();

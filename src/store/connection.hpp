@@ -22,6 +22,7 @@ class Connection {
   ~Connection();
 
   [[nodiscard]] const Home& home() const { return home_; }
+  [[nodiscard]] Turns& turns() { return turns_; }
   [[nodiscard]] Result<Turns::Turn> take_turn() { return turns_.take(patience_); }
   [[nodiscard]] Turns::Turn take_turn_to_read() { return turns_.take_to_read(); }
   // The turn for a transaction, if the files are still those that were attached.

@@ -129,6 +129,14 @@ Result<> Database::run_script(const std::string& sql) {
   return check(sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+Result<> Database::sync_commits(bool synced) {
+  if (syncs_commits_ == synced) return {};
+  syncs_commits_.reset();
+  TRY(run_script(synced ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"));
+  syncs_commits_ = synced;
+  return {};
+}
+
 void Database::roll_back() noexcept {
   if (sqlite3_get_autocommit(connection_.get()) != 0) return;
   sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);

@@ -47,6 +47,9 @@ class Database {
   [[nodiscard]] Result<> run(const char* sql, Parameters parameters = {});
   // Any number of statements, which are not kept.
   [[nodiscard]] Result<> run_script(const std::string& sql);
+  // Whether commits wait for the disk. If not, a power cut can undo them, the latest first. Call it
+  // outside a transaction.
+  [[nodiscard]] Result<> sync_commits(bool synced);
   // Does nothing outside a transaction.
   void roll_back() noexcept;
 
@@ -72,6 +75,7 @@ class Database {
   std::unique_ptr<sqlite3, Free> connection_;
   std::map<const char*, std::unique_ptr<sqlite3_stmt, Free>> statements_;
   int patience_ms_;
+  std::optional<bool> syncs_commits_;
 };
 
 }  // namespace pqwrap::store

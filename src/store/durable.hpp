@@ -8,7 +8,6 @@ namespace pqwrap::store {
 
 // `connection` is attached, and `key` is the one in its database.
 [[nodiscard]] std::unique_ptr<Store> make_durable(std::unique_ptr<Connection> connection,
-                                                  BoxedKey key,
-                                                  std::chrono::milliseconds sweep_period);
+                                                  BoxedKey key, const Timing& timing);
 
 }  // namespace pqwrap::store

@@ -72,14 +72,14 @@ Result<std::unique_ptr<Store>> create(const std::filesystem::path& home, Passphr
   BoxedKey key = TRY(new_key(passphrase));
   auto connection = TRY(Connection::to(TRY(Home::prepare(home)), timing.patience));
   TRY(establish(*connection, {.key = key, .records = records}, if_exists));
-  return make_durable(std::move(connection), std::move(key), timing.sweep_period);
+  return make_durable(std::move(connection), std::move(key), timing);
 }
 
 Result<std::unique_ptr<Store>> open(const std::filesystem::path& home, Passphrase passphrase,
                                     const Timing& timing) {
   auto connection = TRY(Connection::to(TRY(Home::find(home)), timing.patience));
   BoxedKey key = TRY(unbox(TRY(attach_and_read_keybox(*connection)), passphrase));
-  return make_durable(std::move(connection), std::move(key), timing.sweep_period);
+  return make_durable(std::move(connection), std::move(key), timing);
 }
 
 }  // namespace pqwrap::store

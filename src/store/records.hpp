@@ -42,13 +42,48 @@ class Records {
     return values;
   }
 
+  // The same as find(), but decoded only once for as long as the record stays the same.
   template <class T>
-  [[nodiscard]] Result<> put(Table table, ByteView key, const T& value) const {
-    return transaction_->put(table, key, wire::encode_record(value));
+  [[nodiscard]] Result<std::shared_ptr<const T>> view(Table table, ByteView key) const {
+    Cached* cached = TRY(transaction_->look_up(table, key));
+    if (cached == nullptr) return nullptr;
+    if (!holds<T>(*cached)) leave(*cached, TRY(decode<T>(*cached)));
+    return std::static_pointer_cast<const T>(cached->decoded);
   }
 
-  [[nodiscard]] Result<> erase(Table table, ByteView key) const {
-    return transaction_->erase(table, key);
+  // The same as find(), for a record that is read far more often than it is written.
+  template <class T>
+  [[nodiscard]] Result<std::optional<T>> copy(Table table, ByteView key) const {
+    const std::shared_ptr<const T> shared = TRY(view<T>(table, key));
+    if (!shared) return std::nullopt;
+    return *shared;
+  }
+
+  // The same as find(), but it takes away the object that give_back() left, if that is still there.
+  // So a call that changes the object and then fails leaves only the record, which is as it was.
+  template <class T>
+  [[nodiscard]] Result<std::optional<T>> borrow(Table table, ByteView key) const {
+    Cached* cached = TRY(transaction_->look_up(table, key));
+    if (cached == nullptr) return std::nullopt;
+    if (!holds<T>(*cached) || cached->decoded.use_count() > 1) return TRY(decode<T>(*cached));
+    return std::move(*std::static_pointer_cast<T>(std::exchange(cached->decoded, nullptr)));
+  }
+
+  // Spares the next borrow() its decoding. `value` must be just what the record now holds.
+  template <class T>
+  [[nodiscard]] Result<> give_back(Table table, ByteView key, T value) const {
+    if (Cached* cached = TRY(transaction_->look_up(table, key))) leave(*cached, std::move(value));
+    return {};
+  }
+
+  template <class T>
+  [[nodiscard]] Result<> put(Table table, ByteView key, const T& value,
+                             Loss loss = Loss::harmful) const {
+    return transaction_->put(table, key, wire::encode_record(value), loss);
+  }
+
+  [[nodiscard]] Result<> erase(Table table, ByteView key, Loss loss = Loss::harmful) const {
+    return transaction_->erase(table, key, loss);
   }
 
   [[nodiscard]] static std::unexpected<Error> missing() {
@@ -56,6 +91,20 @@ class Records {
   }
 
  private:
+  template <class T>
+  [[nodiscard]] static bool holds(const Cached& cached) {
+    return cached.decoded && *cached.decoded_type == typeid(T);
+  }
+  template <class T>
+  [[nodiscard]] static Result<T> decode(const Cached& cached) {
+    return wire::decode_record<T>(cached.value.value());
+  }
+  template <class T>
+  static void leave(Cached& cached, T value) {
+    cached.decoded = std::make_shared<T>(std::move(value));
+    cached.decoded_type = &typeid(T);
+  }
+
   Transaction* transaction_;
 };
 

@@ -24,6 +24,7 @@ enum class Table : std::uint8_t {
   claims = 10,     // Peer, by the id of a claim: a key at a Signal address that has not proved it.
   timelines = 11,  // Timeline, by its author's contact id.
   roster = 21,     // One siblings::OwnRoster.
+  members = 30,    // The ids of a group's members, by its contact id.
   news = 91,       // One list of what contacts' devices have changed, until it is shown.
   strangers = 65,  // Peer, by fingerprint.
   address_count = 72,  // One estimate of the size of `addresses`.
@@ -38,6 +39,8 @@ enum class Table : std::uint8_t {
   held = 70,         // HeldKey, by ticket.
   tickets = 71,      // One range of the tickets that may still be held.
   link_dates = 90,   // By the peer's id, the date of the oldest thing that ages in its link.
+  held_index = 100,  // A ticket and a sender, by the digest of their message.
+  skipped = 101,     // A page of skipped keys, by the peer's id, a session's and a position.
 };
 
 inline constexpr std::uint8_t first_live_table = 64;

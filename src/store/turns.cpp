@@ -25,6 +25,7 @@ constexpr Byte room{.offset = 1, .pause = 100us};  // Only one waits for it.
 constexpr Byte file_names{.offset = 2, .pause = 2ms};
 constexpr Byte sweepers{.offset = 3};
 constexpr Byte migrator{.offset = 4, .pause = 2ms};
+constexpr Byte keeper{.offset = 5};
 
 bool set(const Descriptor& file, const Byte& byte, short type) {
   return file.set_lock(type, byte.offset, 1);
@@ -59,7 +60,7 @@ Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::millisec
 
 Result<Turns::Turn> Turns::take(std::chrono::milliseconds patience) {
   Turn turn = take_to_read();
-  TRY(lock_file(patience));
+  if (!kept_) TRY(lock_file(patience));
   turn.get_deleter().holds_file = true;
   return turn;
 }
@@ -71,6 +72,21 @@ Turns::Turn Turns::take_to_read() {
   stops_deferred_.emplace({SIGTSTP, SIGTTIN, SIGTTOU});
   return {this, End{}};
 }
+
+void Turns::keep() {
+  kept_ = true;
+  set(file_, keeper, F_RDLCK);
+}
+
+void Turns::let_go() {
+  Turn turn = take_to_read();
+  turn.get_deleter().holds_file = std::exchange(kept_, false);
+  set(file_, keeper, F_UNLCK);
+}
+
+bool Turns::is_kept_elsewhere() const { return file_.is_locked_elsewhere(keeper.offset, 1); }
+
+bool Turns::is_awaited() const { return file_.is_locked_elsewhere(turnstile.offset, 1); }
 
 Result<Turns::Pin> Turns::pin_files(std::chrono::milliseconds patience) {
   TRY(acquire(file_, file_names, patience, F_RDLCK));
@@ -100,7 +116,7 @@ Result<> Turns::lock_file(std::chrono::milliseconds patience) {
 }
 
 void Turns::End::operator()(Turns* turns) const {
-  if (holds_file) set(turns->file_, room, F_UNLCK);
+  if (holds_file && !turns->kept_) set(turns->file_, room, F_UNLCK);
   turns->stops_deferred_.reset();
   turns->room_.unlock();
 }

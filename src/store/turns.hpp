@@ -34,6 +34,14 @@ class Turns {
   // A turn among the users of this object alone. It keeps no other program waiting.
   [[nodiscard]] Turn take_to_read();
 
+  // During a turn with the lock, keeps that for this program's later turns, on any thread.
+  void keep();
+  // Ends that. It takes a turn of its own.
+  void let_go();
+  [[nodiscard]] bool is_kept_elsewhere() const;
+  // Whether another program waits for the lock.
+  [[nodiscard]] bool is_awaited() const;
+
   // SQLite finds a database's log by its name, so the files must keep their names while a program
   // opens or closes it. Any number may pin them at once. Both calls need a turn of either kind.
   [[nodiscard]] Result<Pin> pin_files(std::chrono::milliseconds patience);
@@ -54,6 +62,7 @@ class Turns {
   std::mutex turnstile_;
   std::mutex room_;
   std::optional<SignalsBlocked> stops_deferred_;  // During a turn.
+  bool kept_ = false;
   Descriptor file_;
 };
 

@@ -23,7 +23,7 @@ template <class T>
 struct Codec;
 
 template <class T>
-void write_field(RecordWriter& writer, const T& value) {
+void write_field(auto& writer, const T& value) {
   Codec<T>::write(writer, value);
 }
 
@@ -34,7 +34,7 @@ template <class T>
 
 template <std::unsigned_integral Number>
 struct Codec<Number> {
-  static void write(RecordWriter& writer, Number value) { writer.bytes(big_endian(value)); }
+  static void write(auto& writer, Number value) { writer.bytes(big_endian(value)); }
   static Result<> read(Reader& reader, Number& value) {
     std::uint64_t sum = 0;
     for (const std::uint8_t byte : TRY(reader.bytes(sizeof(Number)))) sum = (sum << 8U) | byte;
@@ -45,7 +45,7 @@ struct Codec<Number> {
 
 template <>
 struct Codec<bool> {
-  static void write(RecordWriter& writer, bool value) { writer.u8(value ? 1 : 0); }
+  static void write(auto& writer, bool value) { writer.u8(value ? 1 : 0); }
   static Result<> read(Reader& reader, bool& value) {
     const std::uint8_t byte = TRY(reader.u8());
     if (byte > 1) return reader.reject("has an invalid flag");
@@ -58,7 +58,7 @@ struct Codec<bool> {
 template <class Enum>
   requires std::is_enum_v<Enum>
 struct Codec<Enum> {
-  static void write(RecordWriter& writer, Enum value) { writer.u8(std::to_underlying(value)); }
+  static void write(auto& writer, Enum value) { writer.u8(std::to_underlying(value)); }
   static Result<> read(Reader& reader, Enum& value) {
     value = static_cast<Enum>(TRY(reader.u8()));
     if (!is_known(value)) return reader.reject("has an unknown value");
@@ -68,7 +68,7 @@ struct Codec<Enum> {
 
 template <>
 struct Codec<Time> {
-  static void write(RecordWriter& writer, Time time) {
+  static void write(auto& writer, Time time) {
     writer.u64(static_cast<std::uint64_t>(time.time_since_epoch().count()));
   }
   // Version 1.0 stored whatever the clock said, a date before 1970 too.
@@ -81,7 +81,7 @@ struct Codec<Time> {
 
 template <std::size_t Size>
 struct Codec<std::array<std::uint8_t, Size>> {
-  static void write(RecordWriter& writer, ByteView bytes) { writer.bytes(bytes); }
+  static void write(auto& writer, ByteView bytes) { writer.bytes(bytes); }
   static Result<> read(Reader& reader, crypto::MutableBytes bytes) {
     std::ranges::copy(TRY(reader.bytes(Size)), bytes.begin());
     return {};
@@ -90,7 +90,7 @@ struct Codec<std::array<std::uint8_t, Size>> {
 
 template <class Role, std::size_t Size>
 struct Codec<crypto::Secret<Role, Size>> {
-  static void write(RecordWriter& writer, const crypto::Secret<Role, Size>& secret) {
+  static void write(auto& writer, const crypto::Secret<Role, Size>& secret) {
     writer.bytes(secret.expose());
   }
   static Result<> read(Reader& reader, crypto::Secret<Role, Size>& secret) {
@@ -100,7 +100,7 @@ struct Codec<crypto::Secret<Role, Size>> {
 
 template <>
 struct Codec<std::string> {
-  static void write(RecordWriter& writer, const std::string& text) { writer.sized(bytes_of(text)); }
+  static void write(auto& writer, const std::string& text) { writer.sized(bytes_of(text)); }
   static Result<> read(Reader& reader, std::string& text) {
     text = text_of(TRY(reader.sized(reader.remaining())));
     return {};
@@ -109,7 +109,7 @@ struct Codec<std::string> {
 
 template <class Allocator>
 struct Codec<std::vector<std::uint8_t, Allocator>> {
-  static void write(RecordWriter& writer, ByteView bytes) { writer.sized(bytes); }
+  static void write(auto& writer, ByteView bytes) { writer.sized(bytes); }
   static Result<> read(Reader& reader, std::vector<std::uint8_t, Allocator>& bytes) {
     bytes.clear();
     Writer(bytes).bytes(TRY(reader.sized(reader.remaining())));
@@ -119,7 +119,7 @@ struct Codec<std::vector<std::uint8_t, Allocator>> {
 
 template <class Item, class Allocator>
 struct Codec<std::vector<Item, Allocator>> {
-  static void write(RecordWriter& writer, const std::vector<Item, Allocator>& items) {
+  static void write(auto& writer, const std::vector<Item, Allocator>& items) {
     writer.varint(items.size());
     for (const Item& item : items) write_field(writer, item);
   }
@@ -134,7 +134,7 @@ struct Codec<std::vector<Item, Allocator>> {
 
 template <class T>
 struct Codec<std::optional<T>> {
-  static void write(RecordWriter& writer, const std::optional<T>& value) {
+  static void write(auto& writer, const std::optional<T>& value) {
     write_field(writer, value.has_value());
     if (value) write_field(writer, *value);
   }
@@ -147,7 +147,7 @@ struct Codec<std::optional<T>> {
 
 template <class... Choices>
 struct Codec<std::variant<Choices...>> {
-  static void write(RecordWriter& writer, const std::variant<Choices...>& value) {
+  static void write(auto& writer, const std::variant<Choices...>& value) {
     writer.u8(static_cast<std::uint8_t>(value.index()));
     std::visit([&](const auto& choice) { write_field(writer, choice); }, value);
   }
@@ -170,7 +170,7 @@ struct Codec<std::variant<Choices...>> {
 template <class Struct>
   requires requires(Struct& value) { Struct::fields(value); }
 struct Codec<Struct> {
-  static void write(RecordWriter& writer, const Struct& value) {
+  static void write(auto& writer, const Struct& value) {
     std::apply([&](const auto&... field) { (write_field(writer, field), ...); },
                Struct::fields(value));
   }
@@ -187,14 +187,40 @@ struct Codec<Struct> {
   }
 };
 
+// A record has many small fields, and a vector would zero the room for each before it was written.
+class RecordBuffer {
+ public:
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::uint8_t* begin() { return room_.data(); }
+  [[nodiscard]] std::uint8_t* end() { return room_.data() + size_; }
+  void resize(std::size_t size) {
+    if (size > room_.size()) [[unlikely]] {
+      room_.resize(2 * size);
+    }
+    size_ = size;
+  }
+  void push_back(std::uint8_t byte) {
+    resize(size_ + 1);
+    room_[size_ - 1] = byte;
+  }
+  [[nodiscard]] crypto::SecretBytes finish() && {
+    room_.resize(size_);
+    return std::move(room_);
+  }
+
+ private:
+  static constexpr std::size_t usual_size = 1024;
+
+  crypto::SecretBytes room_ = crypto::SecretBytes(usual_size);
+  std::size_t size_ = 0;
+};
+
 template <class T>
 [[nodiscard]] crypto::SecretBytes encode_record(const T& value) {
-  constexpr std::size_t usual_size = 1024;
-  crypto::SecretBytes bytes;
-  bytes.reserve(usual_size);
-  RecordWriter writer(bytes);
+  RecordBuffer buffer;
+  Writer writer(buffer);
   write_field(writer, value);
-  return bytes;
+  return std::move(buffer).finish();
 }
 
 template <class T>

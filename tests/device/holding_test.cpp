@@ -54,7 +54,8 @@ TEST_F(Holding, KeysAreBoundedInNumberAndAllOfThemOpenAgain) {
     must(bob->open(messages.emplace_back(alice.wrap(bob, "held")), {.hold = true}));
   }
   EXPECT_EQ(bob.count(store::Table::held), limits::held_keys);
-  EXPECT_EQ(bob.read(messages[0], {.hold = true}), "[already_opened]");
+  EXPECT_EQ(bob.count(store::Table::held_index), limits::held_keys);
+  EXPECT_EQ(bob.read(messages[0], {.hold = true}), "[out_of_step]");
   EXPECT_EQ(bob.read(messages[1], {.hold = true}), "held");
 }
 

@@ -78,20 +78,21 @@ TEST_F(Friends, MembersAreThoseOfOurLatestMessageAndWhoWroteSince) {
   EXPECT_TRUE(alice.contact(group_id()).name.starts_with("group "));
 }
 
-TEST(Members, AreBoundedAndOnlyOurOwnSendsPushOneOut) {
-  ContactRecord group{.name = "a group"};
-  ContactRecord member{.name = "someone"};
-  for (std::uint32_t number = 0; number <= limits::group_members; ++number) {
-    std::ranges::copy(wire::big_endian(number), member.id.begin());
-    note_member(group, member, Direction::received);
-  }
-  const auto is_member = [&] {
-    return std::ranges::contains(group.group.members, member.id, &contacts::Member::contact);
-  };
-  EXPECT_FALSE(is_member());
-  note_member(group, member, Direction::sent);
-  EXPECT_TRUE(is_member());
-  EXPECT_EQ(group.group.members.size(), limits::group_members);
+TEST_F(Strangers, MembersAreBoundedAndOnlyOurOwnSendsPushOneOut) {
+  must(device::Core::of(alice.device)->write([](device::Transaction& transaction) -> Result<> {
+    contacts::Directory& directory = transaction.directory;
+    const ContactRecord& group = *must(directory.at_address(group_id(), Recording::always));
+    ContactRecord* last = nullptr;
+    for (std::uint32_t number = 0; number <= limits::group_members; ++number) {
+      last = must(directory.at_address(std::to_string(number), Recording::always));
+      must(directory.note_member(group, *last, Direction::received));
+    }
+    EXPECT_FALSE(std::ranges::contains(must(directory.members_of(group)), last));
+    must(directory.note_member(group, *last, Direction::sent));
+    EXPECT_TRUE(std::ranges::contains(must(directory.members_of(group)), last));
+    EXPECT_EQ(must(directory.members_of(group)).size(), limits::group_members);
+    return {};
+  }));
 }
 
 TEST_F(Friends, RecipientsOfASenderKeyAreCountedOnce) {

@@ -34,6 +34,13 @@ Fault last_fault = Fault::once;
 sqlite3_vfs* real_vfs = nullptr;
 sqlite3_vfs shim_vfs;
 std::map<const sqlite3_io_methods*, Methods> methods;
+std::map<const sqlite3_file*, std::filesystem::path> paths;
+Disk::Watcher watching;
+
+int watched(const sqlite3_file* file, bool is_sync, int status) {
+  if (watching) watching(paths.at(file), is_sync);
+  return status;
+}
 
 const sqlite3_io_methods& real(const sqlite3_file* file) {
   return *reinterpret_cast<const Methods*>(file->pMethods)->real;
@@ -61,25 +68,25 @@ int write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) 
   const std::scoped_lock lock(mutex);
   ++state.counts.writes;
   ++state.counts.unsynced;
-  if (!step_fails()) return real(file).xWrite(file, data, size, offset);
+  if (!step_fails()) return watched(file, false, real(file).xWrite(file, data, size, offset));
   if (state.fault >= Fault::torn) real(file).xWrite(file, data, size / 2, offset);
   return failure(state.fault == Fault::full ? SQLITE_FULL : SQLITE_IOERR_WRITE);
 }
 
-// Nothing here loses power, so a real sync would only slow the tests.
-int sync(sqlite3_file* /*file*/, int /*flags*/) {
+// Nothing here really loses power, so a real sync would only slow the tests.
+int sync(sqlite3_file* file, int /*flags*/) {
   const std::scoped_lock lock(mutex);
   ++state.counts.syncs;
   if (step_fails()) return failure(SQLITE_IOERR_FSYNC);
   state.counts.unsynced = 0;
-  return SQLITE_OK;
+  return watched(file, true, SQLITE_OK);
 }
 
 int truncate(sqlite3_file* file, sqlite3_int64 size) {
   const std::scoped_lock lock(mutex);
   // Giving space back works on a full disk.
   if (state.fault != Fault::full && step_fails()) return failure(SQLITE_IOERR_TRUNCATE);
-  return real(file).xTruncate(file, size);
+  return watched(file, false, real(file).xTruncate(file, size));
 }
 
 int open(sqlite3_vfs* /*vfs*/, const char* name, sqlite3_file* file, int flags, int* granted) {
@@ -89,6 +96,7 @@ int open(sqlite3_vfs* /*vfs*/, const char* name, sqlite3_file* file, int flags, 
   }
   const int status = real_vfs->xOpen(real_vfs, name, file, flags, granted);
   if (status != SQLITE_OK) return status;
+  paths[file] = name == nullptr ? "" : name;
   Methods& own = methods.try_emplace(file->pMethods, *file->pMethods, file->pMethods).first->second;
   own.shim.xRead = read;
   own.shim.xWrite = write;
@@ -110,6 +118,7 @@ Disk::Disk() {
 }
 
 Disk::~Disk() {
+  watching = nullptr;
   sqlite3_vfs_unregister(&shim_vfs);
   sqlite3_vfs_register(real_vfs, 1);
 }
@@ -135,6 +144,11 @@ void Disk::make_read_only() {
 Disk::Counts Disk::take_counts() {
   const std::scoped_lock lock(mutex);
   return std::exchange(state.counts, {});
+}
+
+void Disk::watch(Watcher watcher) {
+  const std::scoped_lock lock(mutex);
+  watching = std::move(watcher);
 }
 
 int Disk::fail_each_step(const std::function<bool(const Arm&)>& attempt) {

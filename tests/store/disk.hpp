@@ -1,6 +1,7 @@
 // A shim around SQLite's own file layer that counts what it does, and makes it fail.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 
 namespace pqwrap::testing {
@@ -37,6 +38,10 @@ class Disk {
   static void make_read_only();
   // Since the last call.
   static Counts take_counts();
+
+  // From now on, `watcher` is called after each write, sync and truncation of a file.
+  using Watcher = std::function<void(const std::filesystem::path& file, bool is_sync)>;
+  static void watch(Watcher watcher);
 
   // Calls `attempt` for each fault at each step, until it runs through without meeting the fault.
   // It is given a function that arms the fault, and returns what mend() said.

@@ -69,7 +69,7 @@ function replacements(stock: Libsignal, layer: Layer): Libsignal {
         'recipients' in first ? first : { content: first, recipients: rest[0] };
       const groupId = content.groupId();
       const accounts = recipients.map((recipient) => recipient.name());
-      if (groupId !== null) layer.noteRecipients(groupId, accounts);
+      if (groupId !== null) await layer.noteRecipients(groupId, accounts);
       return sealed;
     },
 
@@ -85,7 +85,7 @@ function replacements(stock: Libsignal, layer: Layer): Libsignal {
       const result = await stock.sealedSenderDecryptMessage(...values);
       const [, , , , localAccount, localDevice] = values;
       const sender: Address = [result.senderUuid(), result.deviceId()];
-      const content = layer.receive(result.message(), [localAccount, localDevice], sender);
+      const content = await layer.receive(result.message(), [localAccount, localDevice], sender);
       return Object.assign(result, { message: () => content });
     },
   };

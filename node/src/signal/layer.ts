@@ -5,6 +5,7 @@ import { type Device, handleOf } from '../device.ts';
 import type { Handle } from '../native.ts';
 import { type Facts, factsOf } from './host.ts';
 import { type Address, type Bytes, heldKeys, native, type Report } from './native.ts';
+import { Saver } from './saver.ts';
 import type { InterposeOptions, SignalEvent } from './types.ts';
 
 /** Signal Desktop gives up at once on this status. It retries any other failure for a day. */
@@ -21,6 +22,8 @@ interface Copy {
 interface Handled {
   report: Report;
   output: Bytes;
+  /** If there is one, nothing may come of the copy before it resolves. */
+  saved: Promise<void> | undefined;
   tell: () => void;
 }
 
@@ -44,7 +47,7 @@ function eventOf(copy: Copy, report: Report, milliseconds: number): SignalEvent 
 }
 
 export class Layer {
-  readonly #device: Device;
+  readonly #saver: Saver;
   #holds: bigint[] = [];
   readonly #handle: Handle<'device'>;
   readonly #facts: Facts | undefined;
@@ -54,7 +57,7 @@ export class Layer {
 
   constructor(device: Device, { host, mode, hold = true, onEvent }: InterposeOptions) {
     this.#handle = handleOf(device);
-    this.#device = device;
+    this.#saver = new Saver(this.#handle);
     this.#facts = host && factsOf(host);
     this.#seal = mode === 'seal';
     this.#hold = hold;
@@ -68,7 +71,7 @@ export class Layer {
     registration: number,
     encrypt: (content: Bytes) => Promise<T>,
   ): Promise<T> {
-    const sent = this.#outgoing({ direction: 'send', path: 'pairwise', peer, input }, () =>
+    const sent = this.#run({ direction: 'send', path: 'pairwise', peer, input }, () =>
       native.signalSend(
         this.#handle,
         input,
@@ -79,6 +82,7 @@ export class Layer {
         registration,
       ),
     );
+    if (sent.report.problem) return refuse(sent, sent.report.problem);
     let ciphertext: T;
     try {
       ciphertext = await encrypt(sent.output);
@@ -96,6 +100,7 @@ export class Layer {
       });
       throw error;
     }
+    if (sent.saved) await sent.saved;
     sent.tell();
     return ciphertext;
   }
@@ -105,19 +110,22 @@ export class Layer {
     local: Address,
     encrypt: (content: Bytes) => Promise<T>,
   ): Promise<T> {
-    const sent = this.#outgoing({ direction: 'send', path: 'sender-key', peer: local, input }, () =>
+    const sent = this.#run({ direction: 'send', path: 'sender-key', peer: local, input }, () =>
       native.signalSendBySenderKey(this.#handle, input, this.#facts),
     );
+    if (sent.report.problem) return refuse(sent, sent.report.problem);
     const ciphertext = await encrypt(sent.output);
+    if (sent.saved) await sent.saved;
     sent.tell();
     return ciphertext;
   }
 
-  noteRecipients(groupId: Bytes, accounts: string[]): void {
-    native.signalNoteRecipients(this.#handle, groupId, accounts);
+  async noteRecipients(groupId: Bytes, accounts: string[]): Promise<void> {
+    const unsaved = native.signalNoteRecipients(this.#handle, groupId, accounts);
+    if (unsaved !== null) await this.#saver.saved(unsaved);
   }
 
-  receive(input: Bytes, local: Address, peer: Address): Bytes {
+  receive(input: Bytes, local: Address, peer: Address): Promise<Bytes> {
     return this.#incoming({ direction: 'receive', path: 'pairwise', peer, input }, () =>
       native.signalReceive(
         this.#handle,
@@ -131,27 +139,20 @@ export class Layer {
     );
   }
 
-  receiveBySenderKey(input: Bytes, peer: Address): Bytes {
+  receiveBySenderKey(input: Bytes, peer: Address): Promise<Bytes> {
     return this.#incoming({ direction: 'receive', path: 'sender-key', peer, input }, () =>
       native.signalReceiveBySenderKey(this.#handle, input, this.#facts, ...peer),
     );
   }
 
   release(): void {
-    if (this.#holds.length > 0) this.#device.release(this.#holds);
+    if (this.#holds.length > 0) native.signalRelease(this.#handle, this.#holds);
     this.#holds = [];
   }
 
-  #outgoing(copy: Copy, call: () => Report): Handled {
-    const handled = this.#run(copy, call);
-    const { problem } = handled.report;
-    if (problem === undefined) return handled;
-    handled.tell();
-    throw Object.assign(problem, { httpError: { ...FINAL_FAILURE } });
-  }
-
-  #incoming(copy: Copy, call: () => Report): Bytes {
-    const { report, output, tell } = this.#run(copy, call);
+  async #incoming(copy: Copy, call: () => Report): Promise<Bytes> {
+    const { report, output, saved, tell } = this.#run(copy, call);
+    if (saved) await saved;
     const { hold } = report;
     // A device holds only so many keys, so older holds need not be remembered.
     if (hold !== undefined && this.#holds.push(hold) > 2 * heldKeys) {
@@ -170,8 +171,16 @@ export class Layer {
     const tell = (): void => {
       if (event) ignoringErrors(() => onEvent(event));
     };
-    return { report, output: report.content ?? copy.input, tell };
+    const saved = report.unsaved === undefined ? undefined : this.#saver.saved(report.unsaved);
+    return { report, output: report.content ?? copy.input, saved, tell };
   }
+}
+
+/** The client keeps refused text, so the record that it was written under `require` must last. */
+async function refuse({ saved, tell }: Handled, problem: Error): Promise<never> {
+  await saved;
+  tell();
+  throw Object.assign(problem, { httpError: { ...FINAL_FAILURE } });
 }
 
 function ignoringErrors(work: () => void): void {

@@ -17,7 +17,9 @@ const makeReport = (
   card: boolean,
   problem: PqwrapError | undefined,
   hold: bigint | undefined,
-) => ({ outcome, kind, content, trust, card, problem, hold });
+  /** If set, the copy must wait for signalSave. */
+  unsaved: number | undefined,
+) => ({ outcome, kind, content, trust, card, problem, hold, unsaved });
 
 export type Report = ReturnType<typeof makeReport>;
 
@@ -31,10 +33,12 @@ interface SignalAddon {
   signalStart(report: typeof makeReport): { texts: Texts; heldKeys: number };
   signalSend(...values: [...Pairwise, seal: boolean, registration: number]): Report;
   signalReceive(...values: [...Pairwise, seal: boolean, hold: boolean]): Report;
+  signalSave(device: Handle<'device'>, firstUnsaved: number): Promise<void>;
+  signalRelease(device: Handle<'device'>, holds: bigint[]): void;
   signalRetract(...values: [...Pairwise, outcome: Outcome]): void;
   signalSendBySenderKey(...values: Start): Report;
   signalReceiveBySenderKey(...values: [...Start, ...sender: Address]): Report;
-  signalNoteRecipients(device: Handle<'device'>, groupId: Bytes, accounts: string[]): void;
+  signalNoteRecipients(device: Handle<'device'>, groupId: Bytes, accounts: string[]): number | null;
 }
 
 export const native = addon as unknown as SignalAddon;

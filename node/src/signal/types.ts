@@ -76,7 +76,7 @@ export interface SignalEvent {
   bytes: number;
   /** The size that libsignal sees, less `bytes`. */
   bytesAdded: number;
-  /** Spent in the layer, without libsignal. */
+  /** Spent in the layer, without libsignal or any wait for the disk. */
   milliseconds: number;
   /** Why a send was refused, or a frame unreadable. */
   code: ErrorCode | undefined;
