@@ -44,7 +44,7 @@ std::string plaintext_at(const fs::path& database, const std::string& store_key,
 
 TEST_F(Format, IsAsDocumented) {
   create("correct horse");
-  EXPECT_EQ(read_file(database).substr(60, 12), std::string("\0\0\0\1\0\0\0\0pqwr", 12));
+  EXPECT_EQ(read_file(database).substr(60, 12), std::string("\0\0\0\2\0\0\0\0pqwr", 12));
   EXPECT_EQ(run_sql(database, "PRAGMA journal_mode").at(0), "wal");
   const std::string key =
       store_key_in(run_sql(database, "SELECT content FROM keybox").at(0), "correct horse");

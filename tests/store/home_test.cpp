@@ -136,7 +136,7 @@ TEST_F(Home, SaysThatItIsReadOnly) {
 
 TEST_F(Home, OfANewerVersionIsRefusedUntouched) {
   create();
-  run_sql(database, "PRAGMA user_version = 2");
+  run_sql(database, "PRAGMA user_version = 3");
   const Texts before = read_folder(home);
   EXPECT_EQ(outcome(store::open(home, no_passphrase)), "store_too_new");
   EXPECT_EQ(outcome(replace()), "store_too_new");
@@ -146,7 +146,7 @@ TEST_F(Home, OfANewerVersionIsRefusedUntouched) {
 TEST_F(Home, ThatIsUpgradedWhileOpenIsLeftAlone) {
   auto store = create();
   must(get(*store, "apple"));
-  run_sql(database, "PRAGMA user_version = 2");
+  run_sql(database, "PRAGMA user_version = 3");
   EXPECT_EQ(outcome(put(*store, "pear", "green")), "store_too_new");
   const std::string database_before = read_file(database);
   const std::string log_before = read_file(log);
