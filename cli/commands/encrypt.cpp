@@ -200,16 +200,21 @@ int run::wrap(const Arguments& arguments, const Console& console) {
   Device device = load_sender(arguments);
   const std::vector<Contact> contacts = recipients(arguments, device, console);
   const auto names = arguments.values(option::recipient);
-  // Again at the last moment, since a device may be added while the message is typed.
-  const auto checked_names = [&] {
+  const auto check_trust = [&] {
     if (arguments.has(option::only_verified)) insist_on_verified(device, names);
-    return std::span(names);
   };
-  checked_names();
-  encryption.run(
-      {.whole =
-           [&](ByteView plaintext) { return with_advice(device.wrap(checked_names(), plaintext)); },
-       .stream = [&] { return with_advice(device.wrap_stream(checked_names())); }});
+  // Before the message is typed, and again after, since a device may have been added meanwhile.
+  check_trust();
+  encryption.run({.whole =
+                      [&](ByteView plaintext) {
+                        check_trust();
+                        return with_advice(device.wrap(names, plaintext));
+                      },
+                  .stream =
+                      [&] {
+                        check_trust();
+                        return with_advice(device.wrap_stream(names));
+                      }});
   for (const Contact& contact : contacts) {
     if (std::ranges::all_of(contact.devices, &ContactDevice::confirmed)) continue;
     console.tip(concat("the session with ", contact.name,

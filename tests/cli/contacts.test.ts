@@ -64,7 +64,9 @@ test('a contact has several devices, which are removed one by one or all togethe
   place.expect(`alice remove bob --device ${laptop}`, { stderr: /removed the device/ });
   assert.doesNotMatch(place.must('alice contacts'), /laptop/);
   place.expect('alice remove bob', { stderr: 'pqwrap: removed bob\n' });
-  place.expect('alice contacts --json', { stdout: '{"contacts":[],"strangers":[]}\n' });
+  place.expect('alice contacts --json', {
+    stdout: '{"contacts":[],"strangers":[],"vouches":[]}\n',
+  });
 });
 
 test('replacing a pinned key takes accept, and drops the verification', (t) => {
@@ -72,7 +74,8 @@ test('replacing a pinned key takes accept, and drops the verification', (t) => {
   const key = place.person('eve', 'Bob');
   place.must('alice verify bob --yes');
   place.expect('alice add bob eve.card', refusal(4, /./, new RegExp(`pqwrap accept ${key}`)));
-  place.expect('echo hi | alice seal -r bob | eve open', refusal(1, /./));
+  place.must('echo hi | alice seal -r bob > sealed');
+  place.expect('eve open sealed', refusal(1, /./));
   place.expect('alice contacts', { stdout: new RegExp(`${key}.*claims to be bob`) });
   place.expect(`alice accept ${key}`, { stderr: /pinned .* for bob/ });
   place.expect('alice contacts', {

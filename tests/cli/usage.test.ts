@@ -6,7 +6,7 @@ import { binary, Place, refusal } from './place.ts';
 
 const commands =
   `init chat card add verify wrap seal open inspect contacts status accept policy rename
-  reset remove backup restore passphrase help`.split(/\s+/);
+  reset remove link retire backup restore passphrase help`.split(/\s+/);
 const manual = path.join(path.dirname(binary), '../cli');
 
 function lacking(program: string): string | false {
