@@ -29,6 +29,7 @@ Napi::Value device_to_js(Napi::Env env, const signal::DeviceView& device) {
                  {"name", to_js(env, device.identity.name)},
                  {"status", to_js(env, to_string(device.status))},
                  {"needsUser", boolean(env, device.needs_user)},
+                 {"linked", boolean(env, device.linked)},
                  {"vouchedBy", to_js(env, device.vouched_by)},
                  {"unhealedSince", to_js(env, device.unhealed_since.transform(milliseconds))}});
 }

@@ -43,12 +43,12 @@ bool is_for_own_device(const Exchange& exchange) {
 // Of a copy that we send. It then has no one recipient.
 bool is_by_sender_key(const Exchange& exchange) { return exchange.account().address.empty(); }
 
-Sign refusal_sign(Errc reason) {
+Sign refusal_sign(const ContactRecord& recipient, Errc reason) {
   switch (reason) {
     case Errc::no_card:
       return Sign::no_reader;
     case Errc::identity_changed:
-      return Sign::key_changed;
+      return recipient.lineage.is_disputed() ? Sign::conflict : Sign::key_changed;
     case Errc::card_expired:
       return Sign::card_expired;
     case Errc::policy_refused:
@@ -166,10 +166,11 @@ Result<> log_refusal(const Exchange& exchange, const Error& reason) {
       add_evidence(log, our_author, log.refusals.front().timestamp, Evidence::incomplete);
       log.refusals.erase(log.refusals.begin());
     }
-    log.refusals.push_back({.timestamp = exchange.content().timestamp,
-                            .recipient = account_tag(exchange.account().address),
-                            .reason = std::to_underlying(refusal_sign(reason.code)),
-                            .devices = exchange.account().last_batch.devices});
+    log.refusals.push_back(
+        {.timestamp = exchange.content().timestamp,
+         .recipient = account_tag(exchange.account().address),
+         .reason = std::to_underlying(refusal_sign(exchange.account(), reason.code)),
+         .devices = exchange.account().last_batch.devices});
     return {};
   });
 }

@@ -46,9 +46,9 @@ Result<std::vector<std::string>> logs_of(contacts::Directory& directory, const s
 
 std::string_view to_string(Sign sign) {
   constexpr std::array names{
-      "no-reader",      "key-changed", "card-expired", "attachment",  "too-large", "other-refusal",
-      "disputed",       "unreadable",  "unprotected",  "unconfirmed", "unknown",   "withheld",
-      "wrapped-unread", "wrapped",     "unread",       "inside",      "invitation"};
+      "no-reader",     "key-changed",    "conflict",   "card-expired", "attachment",  "too-large",
+      "other-refusal", "disputed",       "unreadable", "unprotected",  "unconfirmed", "unknown",
+      "withheld",      "wrapped-unread", "wrapped",    "unread",       "inside",      "invitation"};
   static_assert(names.size() == std::to_underlying(Sign::invitation) + 1);
   return names.at(std::to_underlying(sign));
 }

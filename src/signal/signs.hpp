@@ -34,6 +34,7 @@ enum class Sign : std::uint8_t {
   // Refusals. Their values are stored.
   no_reader,
   key_changed,
+  conflict,
   card_expired,
   attachment,
   too_large,

@@ -18,6 +18,11 @@ bool is_reader(const SignalDevice& device, const std::optional<KeyAtDevice>& key
   return may_read(trust_in(device, key, Mode::seal), required);
 }
 
+// Whether the statements of its owner's devices have ended a key's trust.
+bool has_lost_trust(KeyTrust trust) {
+  return trust == KeyTrust::retired || trust == KeyTrust::ousted;
+}
+
 DeviceStatus status_of(const ContactRecord& account, const SignalDevice& device,
                        const KeyAtDevice& key) {
   if (device.layer != LayerPresence::present) return DeviceStatus::silent;
@@ -118,20 +123,58 @@ class Viewer {
     for (const SignalDevice& device : account.devices) {
       const std::optional<KeyAtDevice> key = TRY(key_at(directory_, account, device));
       if (key) person.devices.push_back(TRY(pinned_key(account, device, *key)));
-      if (!TRY(awaits_user(directory_, account, device))) continue;
+      if (!TRY(awaits_user(directory_, account, device)) ||
+          has_lost_trust(account.trust_of(device.waiting.value()))) {
+        continue;
+      }
       std::optional<Peer> waiting = TRY(directory_.find_held(device.waiting.value()));
       if (!waiting) waiting = TRY(directory_.find_stranger(device.waiting.value()));
       person.devices.push_back({.identity = waiting.value().describe(),
                                 .status = key ? DeviceStatus::changed : DeviceStatus::waiting,
                                 .needs_user = true});
     }
+    for (const contacts::ContactKey& key : account.keys) {
+      if (!key.held || !has_lost_trust(key.trust)) continue;
+      // In a dispute even a retired key may be the owner's, so the user can verify any of them.
+      const DeviceStatus status = account.lineage.is_disputed()    ? DeviceStatus::disputed
+                                  : key.trust == KeyTrust::retired ? DeviceStatus::retired
+                                                                   : DeviceStatus::dropped;
+      person.devices.push_back(
+          {.identity = TRY(directory_.find_held(key.fingerprint)).value().describe(),
+           .status = status,
+           .needs_user = status != DeviceStatus::retired});
+    }
+    if (account.is_own) TRY(note_linked(person));
     return person;
   }
 
+  Result<> note_linked(PersonView& own) {
+    const siblings::OwnRoster roster = TRY(directory_.own_roster());
+    for (const siblings::Sibling& sibling : roster.vouched()) {
+      for (DeviceView& device : own.devices) {
+        if (device.identity.fingerprint == wire::hex(sibling.fingerprint)) device.linked = true;
+      }
+    }
+    return {};
+  }
+
+  // The name of the device on whose word a key has its trust, unless it has as much by itself.
+  Result<std::optional<std::string>> voucher_of(const ContactRecord& account,
+                                                const contacts::Fingerprint& key) {
+    const contacts::KeyFacts* facts = account.lineage.find(key);
+    if (facts == nullptr || facts->lent <= facts->own) return std::nullopt;
+    for (const contacts::Fingerprint& voucher : facts->vouched_by) {
+      if (!account.lineage.in_good_standing(voucher)) continue;
+      if (const auto peer = TRY(directory_.find_held(voucher))) return peer->identity.name;
+    }
+    return std::nullopt;
+  }
+
   Result<DeviceView> pinned_key(const ContactRecord& account, const SignalDevice& device,
-                                const KeyAtDevice& key) const {
+                                const KeyAtDevice& key) {
     const DeviceStatus status = status_of(account, device, key);
     const messaging::StoredLink stored = TRY(sessions_.load(key.peer.id()));
+    const std::optional<std::string> voucher = TRY(voucher_of(account, key.peer.fingerprint));
     return DeviceView{.identity = key.peer.describe(),
                       .status = status,
                       .reads = is_reader(device, key, view_.required),
@@ -139,6 +182,7 @@ class Viewer {
                       .needs_user = status == DeviceStatus::announced ||
                                     status == DeviceStatus::waiting ||
                                     (status == DeviceStatus::silent && view_.required),
+                      .vouched_by = voucher,
                       .unhealed_since = stored.link.unhealed_since(directory_.now())};
   }
 
@@ -157,7 +201,8 @@ std::string_view to_string(ConversationState state) {
 }
 
 std::string_view to_string(DeviceStatus status) {
-  constexpr std::array names{"verified", "pinned", "new", "waiting", "changed", "silent"};
+  constexpr std::array names{"verified", "pinned",  "new",     "waiting", "changed",
+                             "silent",   "retired", "dropped", "disputed"};
   return names.at(std::to_underlying(status));
 }
 

@@ -8,7 +8,17 @@
 namespace pqwrap::signal {
 
 enum class ConversationState : std::uint8_t { none, wrapped, inside, verified, attention };
-enum class DeviceStatus : std::uint8_t { verified, pinned, announced, waiting, changed, silent };
+enum class DeviceStatus : std::uint8_t {
+  verified,
+  pinned,
+  announced,
+  waiting,
+  changed,
+  silent,
+  retired,
+  dropped,
+  disputed
+};
 
 [[nodiscard]] std::string_view to_string(ConversationState state);
 [[nodiscard]] std::string_view to_string(DeviceStatus status);
@@ -19,6 +29,7 @@ struct DeviceView {
   DeviceStatus status = DeviceStatus::pinned;
   bool reads = false;  // What we send in this conversation is wrapped for it.
   bool needs_user = false;
+  bool linked = false;  // Our own roster vouches for it.
   std::optional<std::string> vouched_by;
   std::optional<Time> unhealed_since;
 };

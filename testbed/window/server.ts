@@ -34,7 +34,7 @@ const headers = {
 const methods = {
   stage: ['users', 'writeFromPhone', 'replaceKey', 'setLayer', 'linkDesktop'],
   chat: ['chats', 'send', 'retry'],
-  layer: ['view', 'signs', 'safetyNumber', 'change'],
+  layer: ['view', 'signs', 'safetyNumber', 'exportContacts', 'previewContacts', 'change'],
 } satisfies { stage: (keyof StageCalls)[]; chat: (keyof ChatCalls)[]; layer: (keyof LayerCalls)[] };
 
 function readFiles(): Map<string, string> {

@@ -1,6 +1,7 @@
 // One run of the demo, in which each step starts from where the last has left Alice and Bob.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Contact } from 'pqwrap';
@@ -176,38 +177,71 @@ steps.set('signs survive a restart, and tell of a device that has lost the layer
   await alice.read(badge('inside'));
 });
 
-steps.set('our second Desktop waits, is accepted, and can be removed', async (demo) => {
-  const { alice } = demo;
-  const second = new MouseUser(demo.page, 'Alice-2');
-  await demo.page.setViewportSize({ width: 1500, height: 1400 });
+steps.set('our second Desktop is linked, gets the contacts, and can be retired', async (demo) => {
+  const { page, alice, bob } = demo;
+  const second = new MouseUser(page, 'Alice-2');
+  await openPanel(bob);
+  await bob.press(panelButton('compare'));
+  await confirmAndClose(bob);
+  await alice.open('Carol');
+  await toggleRequire(alice);
+  await alice.open('Bob');
+
+  await page.setViewportSize({ width: 1500, height: 1400 });
   await demo.mishap('Alice', 'Link a second Desktop');
-  await alice.write('before it is accepted');
+  await alice.write('before it is linked');
   await second.read(sign('unreadable', 'Sent only to devices with pqwrap'));
   await second.open('Carol');
+  await second.read(badge('none'));
   await second.write('from the laptop');
-  await second.open('Bob');
   await alice.read(badge('attention'));
   for (const user of [alice, second]) {
     await openPanel(user);
     await user.press(inPanel('[data-pqwrap-device="waiting"] [data-pqwrap-action^="compare"]'));
-    assert.match(await user.read(inPanel('.pqwrap-body')), /only if you linked it yourself/);
-    await confirmAndClose(user);
+    await user.read(inPanel('p:has-text("only if you set it up yourself")'));
+    await user.press(panelButton('confirm'));
   }
-  await alice.write('a handshake');
-  await second.write('and its answer');
+
+  const download = page.waitForEvent('download');
+  await alice.press(panelButton('export'));
+  const openFile = async (buffer: Buffer) => {
+    const chooser = page.waitForEvent('filechooser');
+    await second.press(panelButton('import'));
+    await (await chooser).setFiles({ name: 'contacts', mimeType: 'text/plain', buffer });
+  };
+  // A card is what the command links, and must not pass for contacts.
+  await openFile(Buffer.from(withDevice({ home: demo.homeOf('Bob') }, (device) => device.card())));
+  await second.read(inPanel('.pqwrap-failed:has-text("not a file of contacts")'));
+  await openFile(readFileSync(await (await download).path()));
+  const number = inPanel('.pqwrap-number');
+  assert.equal(await second.read(number), await alice.read(number));
+  await second.press(panelButton('confirm'));
+  await second.read(inPanel('[role="switch"][aria-checked="true"]'));
+  for (const user of [alice, second]) await user.press(panelButton('close'));
+
+  await second.open('Bob');
+  await alice.write('after it is linked');
   await demo.settle();
-  await alice.write('after it is accepted');
-  await second.read(sign('inside', 'after it is accepted'));
+  await second.write('a handshake');
+  await demo.settle();
+  await second.write('from the linked one');
+  await bob.read(sign('inside', 'from the linked one'));
+  await alice.read(sign('inside', 'from the linked one'));
+  await bob.read(badge('verified'));
+  await openPanel(bob);
+  await bob.read(inPanel('[data-pqwrap-device="verified"]:has-text("on the word of Alice")'));
+  await bob.press(panelButton('close'));
 
   await openPanel(alice);
-  await alice.press(panelButton('remove'));
-  assert.equal(await alice.read(inPanel('h2:has-text("Remove")')), 'Remove your other Desktop?');
-  await alice.press(panelButton('confirm'));
-  assert.doesNotMatch(
-    await alice.read(inPanel('.pqwrap-body:has([role="switch"])')),
-    /Your other Desktops/,
-  );
-  await alice.press(panelButton('close'));
+  await alice.press(panelButton('retire'));
+  await confirmAndClose(alice);
+  await alice.write('after it is retired');
+  await bob.read(sign('inside', 'after it is retired'));
+  await openPanel(bob);
+  await bob.press(inPanel('[data-pqwrap-device="retired"] [data-pqwrap-action^="remove"]'));
+  await bob.press(panelButton('confirm'));
+  await bob.read(inPanel('.pqwrap-body:has([role="switch"]):not(:has-text("Retired"))'));
+  await bob.press(panelButton('close'));
 });
 
 steps.set('on a page that is not as expected it withdraws, and says so once', async (demo) => {

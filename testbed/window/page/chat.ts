@@ -118,6 +118,8 @@ if (query.has('layer')) {
     view: (conversation) => layer.view(conversation),
     signs: (conversation, messages) => layer.signs(conversation, messages),
     safetyNumber: (device) => layer.safetyNumber(device),
+    exportContacts: (fingerprint) => layer.exportContacts(fingerprint),
+    previewContacts: (fingerprint, file) => layer.previewContacts(fingerprint, file),
     change: (change) => layer.change(change),
     watch: (listener) => onChange(`layer ${desktop}`, listener),
   });

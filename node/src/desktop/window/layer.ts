@@ -1,9 +1,11 @@
 // Answers the window from a device. This and index.ts run under Node, and the rest in any page.
+import { Buffer } from 'node:buffer';
 import { watch } from 'node:fs';
 import { setTimeout } from 'node:timers';
 
 import { type Device, handleOf } from '../../device.ts';
 import { PqwrapError } from '../../error.ts';
+import { armor } from '../../message.ts';
 import { addon, type Handle } from '../../native.ts';
 import { type Facts, factsOf } from '../../signal/host.ts';
 import type { HostFacts } from '../../signal/types.ts';
@@ -13,6 +15,7 @@ import type {
   Conversation,
   ConversationView,
   DeviceId,
+  Handover,
   MessageId,
   Protection,
   SafetyLines,
@@ -111,18 +114,56 @@ export class LayerProtection implements Protection, Disposable {
     });
   }
 
+  exportContacts(fingerprint: string): Promise<Handover> {
+    return promised(() => {
+      const { bundle, number } = this.#device.prepareLink(fingerprint);
+      return { file: Buffer.from(armor(bundle)).toString('base64'), number };
+    });
+  }
+
+  previewContacts(fingerprint: string, file: string): Promise<Handover> {
+    return promised(() => {
+      const bytes = Buffer.from(file, 'base64');
+      const { device, bundle, number } = this.#device.prepareLink(bytes);
+      // The same call takes a card, and then makes a bundle for it.
+      if (bundle.length > 0 || device.fingerprint !== fingerprint) {
+        throw new PqwrapError(
+          'invalid_argument',
+          'that is not a file of contacts from that Desktop',
+        );
+      }
+      return { file, number };
+    });
+  }
+
   change(change: Change): Promise<void> {
     const device = this.#device;
     return promised(() => {
-      if (change.action === 'require') {
-        device.setPolicy(change.conversation.address, change.on ? 'require' : 'auto');
-      } else if (change.action === 'ignore') {
-        device.overrideDemands(change.conversation.address, change.demander, change.on);
-      } else {
-        const { address, fingerprint } = change.device;
-        const joins = change.action === 'verify' && !this.#holds(change.device);
-        if (change.action === 'accept' || joins) device.accept(fingerprint, address);
-        if (change.action !== 'accept') device[change.action](address, fingerprint);
+      switch (change.action) {
+        case 'require':
+          device.setPolicy(change.conversation.address, change.on ? 'require' : 'auto');
+          break;
+        case 'ignore':
+          device.overrideDemands(change.conversation.address, change.demander, change.on);
+          break;
+        case 'accept':
+          device.accept(change.device.fingerprint, change.device.address);
+          break;
+        case 'verify':
+          this.#verify(change.device);
+          break;
+        case 'remove':
+          device.remove(change.device.address, change.device.fingerprint);
+          break;
+        case 'link':
+          this.#verify(change.device);
+          device.link(change.device.fingerprint);
+          break;
+        case 'retire':
+          device.retire(change.device.fingerprint);
+          break;
+        case 'import':
+          device.link(Buffer.from(change.handover.file, 'base64'));
       }
     });
   }
@@ -135,6 +176,11 @@ export class LayerProtection implements Protection, Disposable {
   [Symbol.dispose](): void {
     this.#stopWatching.abort();
     this.#dropSigns();
+  }
+
+  #verify(key: DeviceId): void {
+    if (!this.#holds(key)) this.#device.accept(key.fingerprint, key.address);
+    this.#device.verify(key.address, key.fingerprint);
   }
 
   #holds({ address, fingerprint }: DeviceId): boolean {

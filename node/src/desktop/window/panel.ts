@@ -3,7 +3,8 @@
 import type { OpenConversation } from './desktop-page.ts';
 import { button, element, fill, icon, reasonOf } from './dom.ts';
 import type { Change, ConversationView, Protection } from './protection.ts';
-import { type Chosen, draw, keysOf, type Screen } from './screens.ts';
+import { draw, keysOf } from './screens.ts';
+import type { Chosen, Screen } from './stage.ts';
 
 const OVERVIEW: Screen = { is: 'overview' };
 
@@ -38,7 +39,7 @@ export class Panel {
     dialog.addEventListener('keydown', (event) => {
       // Desktop's own shortcuts must not act behind the panel: Escape would leave the conversation.
       event.stopPropagation();
-      if (event.key !== 'Escape' || this.#screen === OVERVIEW) return;
+      if (event.key !== 'Escape' || this.#screen.is === 'overview') return;
       event.preventDefault();
       this.#go(OVERVIEW);
     });
@@ -66,7 +67,9 @@ export class Panel {
     document.body.append(this.#dialog);
     this.#dialog.showModal();
     this.#cameFrom = undefined;
-    this.#go(OVERVIEW);
+    this.#screen = OVERVIEW;
+    this.#say('');
+    this.#draw(undefined);
   }
 
   /** Opens at the changed key, if one still waits. */
@@ -100,13 +103,13 @@ export class Panel {
     });
   }
 
-  #change({ open }: Subject, change: Change, done: string): void {
+  #change({ open }: Subject, change: Change, done: string, next = OVERVIEW): void {
     this.attempt(async () => {
       await this.#layer.change(change);
       const view = await this.#layer.view(open.conversation);
       if (!this.#dialog.open) return;
       this.#subject = { open, view };
-      this.#go(OVERVIEW);
+      this.#go(next);
       this.#say(done);
     });
   }
@@ -129,10 +132,10 @@ export class Panel {
 
   // A new screen starts at its heading, so that a key held down confirms nothing.
   #go(screen: Screen): void {
-    if (screen !== OVERVIEW) this.#cameFrom = this.#focusedAction();
+    if (this.#screen.is === 'overview') this.#cameFrom = this.#focusedAction();
     this.#screen = screen;
     this.#say('');
-    this.#draw(screen === OVERVIEW ? this.#cameFrom : undefined);
+    this.#draw(screen.is === 'overview' ? this.#cameFrom : undefined);
   }
 
   #draw(focus: string | undefined): void {
@@ -142,13 +145,15 @@ export class Panel {
       conversation: subject.open.conversation,
       title: subject.open.title,
       view: subject.view,
+      layer: this.#layer,
       go: (screen) => this.#go(screen),
       compare: (chosen) => this.#compare(chosen),
-      change: (change, done) => this.#change(subject, change, done),
+      change: (change, done, next) => this.#change(subject, change, done, next),
+      attempt: (work) => this.attempt(work),
       invite: () => this.#invite(subject),
     });
     this.#dialog.dataset.pqwrapScreen = this.#screen.is;
-    this.#back.hidden = this.#screen === OVERVIEW;
+    this.#back.hidden = this.#screen.is === 'overview';
     fill(this.#heading, heading);
     fill(this.#body, body);
     const controls = [...this.#dialog.querySelectorAll<HTMLElement>('button:not([hidden])')];

@@ -19,14 +19,26 @@ export interface Conversation {
 export type State = 'none' | 'wrapped' | 'inside' | 'verified' | 'attention';
 
 /**
- * - `verified`: its safety number has been compared.
+ * - `verified`: its safety number has been compared, or that of the device which vouches for it.
  * - `pinned`: in use, and not compared.
  * - `new`: in use, and the layer took it without asking, beside or in place of another.
  * - `waiting`: a further device, unused until the user accepts it.
  * - `changed`: it would replace a pinned key. Nothing is sent until it is accepted or removed.
  * - `silent`: it has stopped answering with pqwrap.
+ * - `retired`: its owner has revoked it.
+ * - `dropped`: it was trusted on the word of a device that is now retired.
+ * - `disputed`: its owner's devices contradict each other. Nothing is sent until one is verified.
  */
-export type DeviceStatus = 'verified' | 'pinned' | 'new' | 'waiting' | 'changed' | 'silent';
+export type DeviceStatus =
+  | 'verified'
+  | 'pinned'
+  | 'new'
+  | 'waiting'
+  | 'changed'
+  | 'silent'
+  | 'retired'
+  | 'dropped'
+  | 'disputed';
 
 /** One pqwrap key at one of an account's devices. */
 export interface DeviceView {
@@ -36,9 +48,11 @@ export interface DeviceView {
   status: DeviceStatus;
   /** Whether it is among the reasons for the state `attention`. */
   needsUser: boolean;
+  /** It is a Desktop of our own, for which this one vouches. */
+  linked: boolean;
   /** The name of the device on whose word it is trusted. */
   vouchedBy: string | null;
-  /** If its keys have not been renewed for long: since when, in milliseconds since 1970. */
+  /** If it has not healed for long: since when, in milliseconds since 1970. */
   unhealedSince: number | null;
 }
 
@@ -116,7 +130,13 @@ export type Passage =
 
 /** Why the layer would not send a message. */
 export type Refusal =
-  'no-reader' | 'key-changed' | 'card-expired' | 'attachment' | 'too-large' | 'other-refusal';
+  | 'no-reader'
+  | 'key-changed'
+  | 'conflict'
+  | 'card-expired'
+  | 'attachment'
+  | 'too-large'
+  | 'other-refusal';
 
 export type Sign = Passage | Refusal;
 
@@ -129,11 +149,20 @@ export interface DeviceId {
   fingerprint: string;
 }
 
+/** The contacts and policies of one of our Desktops, encrypted for another. */
+export interface Handover {
+  /** In base64. */
+  file: string;
+  /** Both Desktops must show the same. */
+  number: string;
+}
+
 /** What the user can change from the panel. */
 export type Change =
   | { action: 'require'; conversation: Conversation; on: boolean }
   | { action: 'ignore'; conversation: Conversation; demander: string; on: boolean }
-  | { action: 'accept' | 'verify' | 'remove'; device: DeviceId };
+  | { action: 'accept' | 'verify' | 'remove' | 'link' | 'retire'; device: DeviceId }
+  | { action: 'import'; handover: Handover };
 
 /** The layer, as the window sees it. A call that fails rejects with words for the user. */
 export interface Protection {
@@ -141,7 +170,11 @@ export interface Protection {
   /** A sign for each message, in order. */
   signs(conversation: Conversation, messages: MessageId[]): Promise<Sign[]>;
   safetyNumber(device: DeviceId): Promise<SafetyLines>;
-  /** To verify a key that waits is to accept it too. */
+  /** For our other Desktop with that key. */
+  exportContacts(fingerprint: string): Promise<Handover>;
+  /** Reads a file, given in base64, that is said to come from there. It changes nothing. */
+  previewContacts(fingerprint: string, file: string): Promise<Handover>;
+  /** To verify a key that waits is to accept it too, and to link one is to verify it. */
   change(change: Change): Promise<void>;
   /** Calls `listener` whenever an answer may have changed, whichever process changed it. */
   watch(listener: () => void): void;

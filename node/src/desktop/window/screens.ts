@@ -1,10 +1,9 @@
 // What the panel says: an overview of the conversation, and a screen for each step that the user
 // should understand before taking it.
 import { STATES } from './badge.ts';
-import { button, type Child, element, icon, name } from './dom.ts';
+import { button, type Child, element, type Icon, icon, name } from './dom.ts';
+import { handoverScreen, openedScreen, retireScreen, savedScreen } from './own-desktops.ts';
 import type {
-  Change,
-  Conversation,
   ConversationView,
   DemandView,
   DeviceStatus,
@@ -12,37 +11,20 @@ import type {
   PersonView,
   SafetyLines,
 } from './protection.ts';
-
-/** One key, as it was when the user chose it. */
-export interface Chosen {
-  person: PersonView;
-  device: DeviceView;
-  own: boolean;
-}
-
-export type Screen =
-  | { is: 'overview' }
-  | { is: 'require'; on: boolean }
-  | { is: 'ignore'; demand: DemandView }
-  | { is: 'compare'; chosen: Chosen; lines: SafetyLines }
-  | { is: 'remove'; chosen: Chosen };
-
-/** What a screen is about, and what its buttons can do. */
-export interface Stage {
-  conversation: Conversation;
-  title: string;
-  view: ConversationView;
-  go: (screen: Screen) => void;
-  compare: (chosen: Chosen) => void;
-  /** Makes the change, returns to the overview, and says `done` there. */
-  change: (change: Change, done: string) => void;
-  invite: () => void;
-}
-
-export interface Drawing {
-  heading: Child[];
-  body: Child[];
-}
+import {
+  answers,
+  buttons,
+  cancel,
+  type Chosen,
+  digitsOf,
+  type Drawing,
+  hint,
+  list,
+  type Screen,
+  section,
+  type Stage,
+  text,
+} from './stage.ts';
 
 const STATUSES: Record<DeviceStatus, string> = {
   verified: 'Verified',
@@ -51,19 +33,19 @@ const STATUSES: Record<DeviceStatus, string> = {
   waiting: 'New device. It reads nothing inside pqwrap until you accept it.',
   changed: 'Changed key. Nothing is sent until you accept or remove it.',
   silent: 'It no longer answers with pqwrap, so it cannot read what is kept inside.',
+  retired: 'Retired by its owner. Nothing is wrapped for it any more.',
+  dropped: 'The device that vouched for it is retired. It reads nothing until you verify it.',
+  disputed:
+    'These devices contradict each other, so one may be stolen. Nothing is sent until you verify one that its owner still has.',
 };
-
-const text = (...words: Child[]) => element('p', '', words);
-const hint = (...words: Child[]) => element('p', 'hint', words);
-const buttons = (...all: Child[]) => element('div', 'buttons', all);
-const list = (items: Child[]) => element('ul', 'list', items);
-const section = (heading: string, ...body: Child[]) =>
-  element('section', 'section', [element('h3', '', heading), ...body]);
-const cancel = ({ go }: Stage) =>
-  button('button', 'cancel', 'Cancel', () => go({ is: 'overview' }));
 
 function waits({ status }: DeviceView): boolean {
   return status === 'waiting' || status === 'changed';
+}
+
+/** Whether comparing its number could change nothing. */
+function isSettled({ device, own }: Chosen): boolean {
+  return device.status === 'verified' && device.vouchedBy === null && (device.linked || !own);
 }
 
 function ownerOf({ person, own }: Chosen): Child[] {
@@ -90,6 +72,8 @@ function explanation({ conversation, view }: Stage): string {
     case 'verified':
       return 'No ordinary copy is made, and only the devices below can read what you write.';
     case 'attention': {
+      const isDisputed = keysOf(view).some(({ device }) => device.status === 'disputed');
+      if (isDisputed) return 'A device below may be stolen. Call its owner, and compare numbers.';
       const cause = view.nobodyReads
         ? 'Messages must stay inside pqwrap, and nobody here can read them yet.'
         : 'A device below needs your decision.';
@@ -129,7 +113,7 @@ function policySection(stage: Stage): HTMLElement {
       'hint',
       required && !weRequire
         ? 'Off for you, but messages stay inside while another requires it.'
-        : 'Phones get a notice in place of each message.',
+        : 'While it is on, phones get a notice in place of each message.',
     ),
   ]);
   const toggle = button(
@@ -143,33 +127,55 @@ function policySection(stage: Stage): HTMLElement {
   return element('section', 'section', [toggle, items.length > 0 && list(items)]);
 }
 
+/** A key's fingerprint, as far as people compare it. */
+function shortId({ fingerprint }: DeviceView): string {
+  return fingerprint.slice(0, 16).replace(/.{4}(?=.)/g, '$& ');
+}
+
+function deviceButtons(stage: Stage, chosen: Chosen): HTMLElement {
+  const { device, own } = chosen;
+  const { status, linked } = device;
+  // Several devices have the same buttons, so a screen reader is told whose each is.
+  const action = (classes: string, id: string, label: string, onClick: () => void) => {
+    const whose = element('span', 'unseen', [' ', name(device.name), ` ${shortId(device)}`]);
+    return button(classes, `${id} ${device.fingerprint}`, [label, whose], onClick);
+  };
+  const step = (is: 'handover' | 'retire' | 'remove', label: string) =>
+    action('button', is, label, () => stage.go({ is, chosen }));
+  const compare = (classes: string, label: string) =>
+    action(classes, 'compare', label, () => stage.compare(chosen));
+
+  const leave = linked ? step('retire', 'Retire…') : step('remove', 'Remove…');
+  if (status === 'retired') return buttons(leave);
+  if (isSettled(chosen)) {
+    return buttons(
+      compare('button', 'Show number'),
+      own && step('handover', 'Share contacts…'),
+      leave,
+    );
+  }
+  const isUrgent = status !== 'silent' && (status !== 'verified' || own);
+  const label = own && !linked ? 'Link…' : waits(device) ? 'Review…' : 'Verify…';
+  return buttons(compare(isUrgent ? 'button primary' : 'button', label), leave);
+}
+
 function deviceItem(stage: Stage, chosen: Chosen): HTMLElement {
   const { device } = chosen;
-  const { fingerprint, status, needsUser, vouchedBy, unhealedSince } = device;
-  const shortId = fingerprint.slice(0, 16).replace(/.{4}(?=.)/g, '$& ');
+  const { status, needsUser, linked, vouchedBy, unhealedSince } = device;
   const since = (time: number) => new Date(time).toLocaleDateString('en', { dateStyle: 'medium' });
   const words = element('div', 'words', [
-    element('span', 'title', [name(device.name), ' ', element('span', 'id', shortId)]),
+    element('span', 'title', [name(device.name), ' ', element('span', 'id', shortId(device))]),
     element('p', 'status', STATUSES[status]),
-    vouchedBy !== null && hint('Vouched for by ', name(vouchedBy), '.'),
+    linked && hint('Linked: this Desktop vouches for it to your contacts.'),
+    vouchedBy !== null && hint('Trusted on the word of ', name(vouchedBy), '.'),
     unhealedSince !== null &&
       hint(
-        `Its keys have not been renewed since ${since(unhealedSince)}, so a copy of that device could still read along. A message from it renews them.`,
+        `Not healed since ${since(unhealedSince)}, so a copy of either computer could still read along. Keys renew only when both devices write.`,
       ),
+    deviceButtons(stage, chosen),
   ]);
-  // Several devices have the same two buttons, so a screen reader is told whose each is.
-  const whose = element('span', 'unseen', [' ', name(device.name), ` ${shortId}`]);
-  const label = status === 'verified' ? 'Show number' : waits(device) ? 'Review…' : 'Verify…';
-  const urged = status === 'verified' || status === 'silent' ? 'button' : 'button primary';
-  words.append(
-    buttons(
-      button(urged, `compare ${fingerprint}`, [label, whose], () => stage.compare(chosen)),
-      button('button', `remove ${fingerprint}`, ['Remove…', whose.cloneNode(true)], () =>
-        stage.go({ is: 'remove', chosen }),
-      ),
-    ),
-  );
-  const shape = needsUser ? 'warning' : status === 'verified' ? 'verified' : 'computer';
+  const shapes: Partial<Record<DeviceStatus, Icon>> = { verified: 'verified', retired: 'stop' };
+  const shape = needsUser ? 'warning' : (shapes[status] ?? 'computer');
   const classes = `item device is-${needsUser ? 'attention' : status}`;
   return element('li', classes, [icon(shape), words], { 'data-pqwrap-device': status });
 }
@@ -229,7 +235,7 @@ function requireScreen(stage: Stage, on: boolean): Drawing {
   const confirm = button('button primary', 'confirm', on ? 'Turn on' : 'Turn off', () =>
     stage.change({ action: 'require', conversation, on }, done),
   );
-  const actions = element('div', 'buttons last', [cancel(stage), confirm]);
+  const actions = answers(cancel(stage), confirm);
   if (!on) {
     const othersDo = view.demands.some(({ ignored }) => !ignored);
     return {
@@ -275,45 +281,51 @@ function ignoreScreen(stage: Stage, { demander, own, name: who }: DemandView): D
         'Unless someone else requires pqwrap here, phones will get an ordinary copy of what you write, with whatever you quote.',
       ),
       hint('This lasts until you choose to heed it again.'),
-      element('div', 'buttons last', [cancel(stage), confirm]),
+      answers(cancel(stage), confirm),
     ],
   };
 }
 
 function numberBlock(lines: SafetyLines): HTMLElement {
-  const halves = lines.map((line) => {
-    const groups = (line.digits.match(/\d{5}/g) ?? []).map((five) => element('span', '', five));
-    return element('div', '', [hint(name(line.name)), element('p', 'digits', groups)]);
-  });
+  const halves = lines.map((line) =>
+    element('div', '', [hint(name(line.name)), digitsOf(line.digits)]),
+  );
   return element('div', 'number', halves, { role: 'group', 'aria-label': 'Safety number' });
 }
 
 function compareScreen(stage: Stage, chosen: Chosen, lines: SafetyLines): Drawing {
   const { person, device: key, own } = chosen;
   const device = { address: person.address, fingerprint: key.fingerprint };
-  const undecided = waits(key) || key.status === 'new';
-  const cause = own
-    ? 'Accept it only if you linked it yourself. It will read all that you keep inside.'
-    : 'That is normal after a new installation, and is also how an impostor would look.';
-  const verify = button('button primary', 'confirm', 'The numbers match', () =>
-    stage.change({ action: 'verify', device }, 'The device is verified.'),
-  );
+  // Contacts take our word for a Desktop of our own, so that is never accepted unverified.
+  const undecided = !own && (waits(key) || key.status === 'new');
+  const verify = button('button primary', 'confirm', 'The numbers match', () => {
+    if (own) stage.change({ action: 'link', device }, 'It is linked.', { is: 'handover', chosen });
+    else stage.change({ action: 'verify', device }, 'The device is verified.');
+  });
   const accept = button('button', 'accept', 'Accept unverified', () =>
     stage.change({ action: 'accept', device }, 'The key is accepted, and not verified.'),
   );
   return {
     heading: ['Safety number of ', ...ownerOf(chosen)],
     body: [
-      undecided && text(`This key is new. ${cause}`),
+      undecided &&
+        text(
+          'This key is new. That is normal after a new installation, and is also how an impostor would look.',
+        ),
+      own &&
+        !key.linked &&
+        text(
+          'Go on only if you set it up yourself. It will read all that you keep inside, and your contacts will trust it as they trust this one.',
+        ),
       text(
         own
           ? 'Open this screen on that computer too. Both must show the same digits.'
           : 'Compare it in person or on a call, never in a message. Their pqwrap panel must show the same digits.',
       ),
       numberBlock(lines),
-      key.status === 'verified'
+      isSettled(chosen)
         ? hint('You have verified this device.')
-        : element('div', 'buttons last', [undecided ? accept : cancel(stage), verify]),
+        : answers(undecided ? accept : cancel(stage), verify),
     ],
   };
 }
@@ -330,7 +342,7 @@ function removeScreen(stage: Stage, chosen: Chosen): Drawing {
       hint(
         'It stays linked to Signal, so it gets what a phone gets. If it shows its key again, that counts as new.',
       ),
-      element('div', 'buttons last', [cancel(stage), confirm]),
+      answers(cancel(stage), confirm),
     ],
   };
 }
@@ -347,5 +359,13 @@ export function draw(screen: Screen, stage: Stage): Drawing {
       return compareScreen(stage, screen.chosen, screen.lines);
     case 'remove':
       return removeScreen(stage, screen.chosen);
+    case 'retire':
+      return retireScreen(stage, screen.chosen);
+    case 'handover':
+      return handoverScreen(stage, screen.chosen);
+    case 'saved':
+      return savedScreen(stage, screen.handover);
+    case 'opened':
+      return openedScreen(stage, screen.handover);
   }
 }

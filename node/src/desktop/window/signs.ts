@@ -80,6 +80,10 @@ const REFUSALS: Record<Refusal, { why: string; remedies: Remedy[] }> = {
     why: 'A device’s pqwrap key had changed. Review the new key, then send it again.',
     remedies: ['review', 'retry'],
   },
+  conflict: {
+    why: 'Their devices contradicted each other, so one may be stolen. Call them, verify a device that they still have, then send it again.',
+    remedies: ['review', 'retry'],
+  },
   'card-expired': {
     why: 'Their pqwrap card had expired. Invite them, and send it again once that is delivered.',
     remedies: ['invite', 'retry'],

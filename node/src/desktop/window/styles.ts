@@ -80,7 +80,7 @@ const signs = `
 .pqwrap-sign.pqwrap-ours { justify-content: flex-end; }
 .pqwrap-sign.pqwrap-member { padding-inline-start: 58px; }
 .pqwrap-passage {
-  display: flex; gap: 4px; padding-bottom: 4px; direction: ltr;
+  display: flex; gap: 4px; max-width: 85%; padding-bottom: 4px; direction: ltr;
   color: var(--pq-dim); font-size: 11px; line-height: 14px; user-select: none;
 }
 .pqwrap-passage .pqwrap-icon { width: 13px; height: 13px; margin-top: 0.5px; stroke-width: 1.5; }
