@@ -7,7 +7,7 @@ import type * as Package from 'pqwrap';
 import type * as Layer from 'pqwrap/signal';
 
 import { deliveryReceipt, text } from '../../testbed/content.ts';
-import { loadLibsignal, versions } from '../../testbed/libsignal.ts';
+import { loadLibsignal } from '../../testbed/libsignal.ts';
 import { Place, refusal } from '../cli/place.ts';
 import { padded, Peer } from '../signal/peer.ts';
 import { release1 } from '../support/release-1.0.ts';
@@ -82,7 +82,7 @@ test('a home that 1.0 used with a date before 1970 opens again', { skip }, (t) =
 });
 
 test("1.0's layer shows our typing, and goes on as before", { skip }, async () => {
-  const stock = await loadLibsignal(versions[0]);
+  const stock = await loadLibsignal('0.100');
   const { Device } = (await importOld('index.js')) as typeof Package;
   const { interpose } = (await importOld('signal/index.js')) as typeof Layer;
   const alice = new Peer(stock, 'Alice');
@@ -91,7 +91,7 @@ test("1.0's layer shows our typing, and goes on as before", { skip }, async () =
   alice.device.setPolicy(bob.account, 'require');
   await alice.send(bob, deliveryReceipt(5));
 
-  const typing = { typingMessage: { timestamp: 6n } };
+  const typing = { content: { typingMessage: { timestamp: 6n } } };
   const hello = text('hello', { timestamp: 7n });
   assert.deepEqual(await alice.send(bob, typing), padded(typing));
   assert.ok(bob.device.contact(alice.account).peerRequires);
