@@ -36,7 +36,7 @@ class DurableStore final : public Store {
         keybox_(std::move(key.box)),
         write_delay_(timing.write_delay),
         writer_(std::in_place, glance_period, [this] { return write_if_due(); }),
-        sweeper_(start_sweeper(timing.sweep_period, [this] { sweep(); })) {}
+        sweeper_(timing.sweep_period, [this] { sweep(); }) {}
 
   ~DurableStore() override {
     writer_.reset();
@@ -214,7 +214,7 @@ class DurableStore final : public Store {
 
   std::chrono::milliseconds write_delay_;
   std::optional<Ticker> writer_;
-  std::jthread sweeper_;
+  Sweeper sweeper_;
 };
 
 class DurableStore::DurableTransaction final : public Transaction {

@@ -1,5 +1,7 @@
 #include "store/keybox.hpp"
 
+#include <cctype>
+
 #include "crypto/label.hpp"
 #include "store/errors.hpp"
 #include "store/passphrase.hpp"
@@ -10,6 +12,8 @@ namespace {
 
 constexpr std::uint8_t bare = 0;
 constexpr std::uint8_t under_passphrase = 1;
+constexpr std::uint8_t under_raw_key = 2;
+constexpr std::size_t raw_salt_size = 16;
 constexpr std::size_t wrapped_size = StoreKey::size + crypto::tag_size;
 constexpr auto label = crypto::label("store key");
 
@@ -17,8 +21,22 @@ constexpr auto label = crypto::label("store key");
 constexpr std::size_t checksum_size = 8;
 auto checksum(ByteView content) { return crypto::prefix<checksum_size>(crypto::sha256({content})); }
 
+// The key that wraps the store key, if the passphrase is `raw:` and 64 hex digits.
+std::optional<crypto::AeadKey> from_raw_key(std::string_view passphrase, ByteView salt) {
+  constexpr std::string_view prefix = "raw:";
+  if (!passphrase.starts_with(prefix) || passphrase.size() != prefix.size() + 64)
+    return std::nullopt;
+  crypto::SecretBytes digits = crypto::secret_copy(bytes_of(passphrase.substr(prefix.size())));
+  for (std::uint8_t& digit : digits) {
+    if (std::isxdigit(digit) == 0) return std::nullopt;
+    digit |= 0x20U;  // Lowers a letter, and leaves a figure.
+  }
+  return crypto::derive<crypto::AeadKey>(digits, {crypto::label("raw key"), salt});
+}
+
 struct Parsed {
   std::optional<Stretching> stretching;
+  std::optional<ByteView> raw_salt;
   ByteView key;  // Wrapped, if there is a passphrase.
 };
 
@@ -26,16 +44,17 @@ Result<Parsed> parse_box(ByteView box) {
   wire::Reader reader(box, "its key");
   Parsed parsed;
   const std::uint8_t protection = TRY(reader.u8());
-  if (protection > under_passphrase) return reader.reject("is of an unknown kind");
+  if (protection > under_raw_key) return reader.reject("is of an unknown kind");
   if (protection == under_passphrase) parsed.stretching = TRY(Stretching::read(reader));
-  parsed.key = TRY(reader.bytes(parsed.stretching ? wrapped_size : StoreKey::size));
+  if (protection == under_raw_key) parsed.raw_salt = TRY(reader.bytes(raw_salt_size));
+  parsed.key = TRY(reader.bytes(protection == bare ? StoreKey::size : wrapped_size));
   const auto expected = checksum(reader.consumed());
   if (!crypto::equal(reader.rest(), expected)) return reader.reject("fails its checksum");
   return parsed;
 }
 
 Result<StoreKey> unwrap(const Parsed& parsed, Passphrase passphrase) {
-  if (!parsed.stretching) {
+  if (!parsed.stretching && !parsed.raw_salt) {
     // Whoever gives a passphrase believes that it protects the home.
     if (passphrase) {
       return fail(Errc::wrong_passphrase, "the home has no passphrase",
@@ -45,6 +64,12 @@ Result<StoreKey> unwrap(const Parsed& parsed, Passphrase passphrase) {
   }
   if (!passphrase) return fail(Errc::passphrase_required, "the home needs its passphrase");
   StoreKey key;
+  if (parsed.raw_salt) {
+    const auto raw = from_raw_key(*passphrase, *parsed.raw_salt);
+    if (raw && crypto::Aead(*raw).open(only_nonce, {label}, parsed.key, key.writable())) return key;
+    return fail(Errc::wrong_passphrase, "the home is under a raw key, and that is not it",
+                "give raw: and the key's 64 hex digits");
+  }
   const auto open = [&](const crypto::AeadKey& stretched) -> Result<> {
     if (crypto::Aead(stretched).open(only_nonce, {label}, parsed.key, key.writable())) return {};
     return fail(Errc::wrong_passphrase, "the passphrase does not open the home",
@@ -59,7 +84,11 @@ Result<StoreKey> unwrap(const Parsed& parsed, Passphrase passphrase) {
 Result<BoxedKey> new_key(Passphrase passphrase) {
   BoxedKey boxed{.key = StoreKey::random()};
   wire::Writer writer(boxed.box);
-  if (passphrase) {
+  const auto raw_salt = crypto::random_bytes<raw_salt_size>();
+  if (const auto raw = from_raw_key(passphrase.value_or(""), raw_salt)) {
+    writer.u8(under_raw_key).bytes(raw_salt);
+    crypto::Aead(*raw).seal(only_nonce, {label}, {boxed.key.expose()}, writer.space(wrapped_size));
+  } else if (passphrase) {
     const Stretching stretching = TRY(Stretching::for_new(*passphrase));
     writer.u8(under_passphrase).bytes(stretching.encode());
     crypto::Aead(stretching.derive<crypto::AeadKey>(*passphrase))

@@ -29,6 +29,20 @@ TEST_F(Passphrase, IsNotAcceptedByAHomeThatHasNone) {
   EXPECT_EQ(outcome(store::open(home, "correct horse")), "wrong_passphrase");
 }
 
+TEST_F(Passphrase, ThatIsARawKeyIsNotStretched) {
+  const std::string key = "raw:" + std::string(63, 'a') + "7";
+  const auto store = create(key);
+  EXPECT_EQ(keybox_of(database).at(0), 2);
+  EXPECT_EQ(must(get(*open("raw:" + std::string(63, 'A') + "7"), "apple")), "red");
+  EXPECT_EQ(outcome(store::open(home, no_passphrase)), "passphrase_required");
+  for (const std::string& wrong : {"raw:" + std::string(64, 'a'), key + "0", key.substr(4)}) {
+    EXPECT_EQ(outcome(store::open(home, wrong)), "wrong_passphrase");
+  }
+  // Anything short of a whole key is a passphrase like any other.
+  must(store->set_passphrase(key.substr(0, key.size() - 1)));
+  EXPECT_EQ(keybox_of(database).at(0), 1);
+}
+
 TEST_F(Passphrase, MayNotBeEmpty) {
   EXPECT_EQ(outcome(store::create(home, "", {}, store::IfExists::refuse)), "invalid_argument");
   EXPECT_FALSE(fs::exists(home));
