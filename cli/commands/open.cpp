@@ -1,6 +1,6 @@
 // The order matters here: a message's plaintext is written and made durable, and only then is its
 // key given up. Whatever fails before that leaves the message openable.
-#include <algorithm>
+#include <map>
 
 #include "commands/commands.hpp"
 #include "describe.hpp"
@@ -34,6 +34,18 @@ bool has_only_crlf(std::string_view bytes) {
   while (at != std::string_view::npos && at > 0 && bytes[at - 1] == '\r')
     at = bytes.find('\n', at + 1);
   return at == std::string_view::npos;
+}
+
+using Owners = std::map<std::string, std::string>;
+
+Owners owners_by_fingerprint(const Device& device) {
+  Owners owners;
+  for (const Contact& contact : must(device.contacts())) {
+    for (const ContactDevice& one : contact.devices) {
+      owners.emplace(one.identity.fingerprint, contact.name);
+    }
+  }
+  return owners;
 }
 
 // Opens the messages of one input, one after another.
@@ -137,7 +149,7 @@ class Opener {
   }
 
   // Adds what the outside of the message shows, and the commands that help.
-  Error explain(Error error) const {
+  Error explain(Error error) {
     const Result<Inspection> outside = inspect(start_);
     if (error.code == Errc::wrong_kind && outside) {
       error.hint = concat(outside->kind == Kind::card ? "pin it with: " : "give it to: ",
@@ -156,15 +168,12 @@ class Opener {
   }
 
   // A sealed message names no sender, so one for a contact is taken to be our own.
-  std::optional<std::string> sealed_for(const Inspection& outside) const {
+  std::optional<std::string> sealed_for(const Inspection& outside) {
     if (outside.kind != Kind::sealed && outside.kind != Kind::sealed_stream) return std::nullopt;
-    for (const Contact& contact : must(device_->contacts())) {
-      for (const ContactDevice& device : contact.devices) {
-        const auto is_device = [&](const Recipient& recipient) {
-          return device.identity.fingerprint.starts_with(recipient.hint);
-        };
-        if (std::ranges::any_of(outside.recipients, is_device)) return contact.name;
-      }
+    if (!owners_) owners_ = owners_by_fingerprint(*device_);
+    for (const Recipient& recipient : outside.recipients) {
+      const auto found = owners_->lower_bound(recipient.hint);
+      if (found != owners_->end() && found->first.starts_with(recipient.hint)) return found->second;
     }
     return std::nullopt;
   }
@@ -174,6 +183,7 @@ class Opener {
   bool keep_;
   Output* output_;
   const Console* console_;
+  std::optional<Owners> owners_;  // Read once, since a paste may hold thousands of our own.
   Bytes start_;
   Bytes plaintext_;  // Not yet written.
   std::uint64_t size_ = 0;
