@@ -5,11 +5,16 @@
 // `closed`.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "pqwrap/types.hpp"
 
 namespace pqwrap {
+
+// Gives a buffer of the caller's for exactly `size` bytes. It need not be initialised, which spares
+// a long message the zeroing that a vector does. Use what is in it only if the call succeeds.
+using Room = std::function<std::span<std::uint8_t>(std::size_t size)>;
 
 class PQWRAP_API Encryptor {
  public:
@@ -21,6 +26,8 @@ class PQWRAP_API Encryptor {
 
   [[nodiscard]] Result<> update(ByteView plaintext, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
+  // Takes the last of the plaintext, or all of it, and finishes. It asks for room once.
+  [[nodiscard]] Result<> finish(ByteView plaintext, const Room& room);
 
  private:
   std::unique_ptr<State> state_;
@@ -38,6 +45,8 @@ class PQWRAP_API Decryptor {
 
   [[nodiscard]] Result<> update(ByteView message, Bytes& out);
   [[nodiscard]] Result<Origin> finish(Bytes& out);
+  // Takes the last of the message, or all of it, and finishes. It asks for room once.
+  [[nodiscard]] Result<Origin> finish(ByteView message, const Room& room);
 
   // Gives up the message's key. Call it once the plaintext is safe: until then the message can be
   // opened again. Fails with `already_opened` if another opener committed first.

@@ -1,8 +1,10 @@
 // Sealing, wrapping and opening: whole, in batches and as streams.
 #include "arguments.hpp"
+#include "buffer.hpp"
 #include "handle.hpp"
 #include "module.hpp"
 #include "results.hpp"
+#include "wire/type.hpp"
 
 namespace pqwrap::addon {
 namespace {
@@ -63,12 +65,31 @@ std::vector<Values> rows_of(Napi::Value batch, std::size_t width) {
 
 using Send = Result<Bytes> (Device::*)(std::span<const std::string>, ByteView, ByteView);
 
-template <Send method>
+// Such a message is a stream anyway, and a stream can write into JavaScript's memory.
+bool is_long(const Input& input) { return input.view().size() > max_one_shot_size; }
+
+bool is_stream(const Input& message) {
+  const auto type = wire::type_of(message.view());
+  return type == wire::Type::sealed_stream || type == wire::Type::wrapped_stream;
+}
+
+Napi::Value finish_with(Napi::Env env, Encryptor& stream, ByteView plaintext) {
+  Napi::Uint8Array rest;
+  must(stream.finish(plaintext, room_in(env, rest)));
+  return rest;
+}
+
+template <Send whole, auto start_stream>
 Napi::Value send(Call call) {
   const auto device = device_of(call);
   const auto names = names_of(call[1]);
-  return reply(call.Env(), (*device.*method)(names, plaintext_of(call[2]).view(),
-                                             Input::context(call[3]).view()));
+  const Input plaintext = plaintext_of(call[2]);
+  const Input context = Input::context(call[3]);
+  if (!is_long(plaintext)) {
+    return reply(call.Env(), (*device.*whole)(names, plaintext.view(), context.view()));
+  }
+  Encryptor stream = must((*device.*start_stream)(names, context.view()));
+  return finish_with(call.Env(), stream, plaintext.view());
 }
 
 template <auto method>
@@ -80,8 +101,11 @@ Napi::Value send_stream(Call call) {
 
 Napi::Value seal_for_cards(Call call) {
   const auto cards = cards_of(call[0]);
-  return reply(call.Env(),
-               seal(cards, plaintext_of(call[1]).view(), Input::context(call[2]).view()));
+  const Input plaintext = plaintext_of(call[1]);
+  const Input context = Input::context(call[2]);
+  if (!is_long(plaintext)) return reply(call.Env(), seal(cards, plaintext.view(), context.view()));
+  Encryptor stream = must(seal_stream(cards, context.view()));
+  return finish_with(call.Env(), stream, plaintext.view());
 }
 
 Napi::Value seal_stream_for_cards(Call call) {
@@ -106,7 +130,16 @@ Napi::Value wrap_batch(Call call) {
 
 Napi::Value open(Call call) {
   const auto device = device_of(call);
-  return reply(call.Env(), device->open(message_of(call[1]).view(), OpenArguments(call, 2).view()));
+  const Input message = message_of(call[1]);
+  const OpenArguments options(call, 2);
+  if (!is_long(message) || !is_stream(message) || options.view().hold) {
+    return reply(call.Env(), device->open(message.view(), options.view()));
+  }
+  Decryptor stream = must(device->open_stream(options.view()));
+  Napi::Uint8Array plaintext;
+  const Origin origin = must(stream.finish(message.view(), room_in(call.Env(), plaintext)));
+  must(stream.commit());
+  return to_js(call.Env(), origin, plaintext);
 }
 
 Napi::Value open_stream(Call call) {
@@ -145,9 +178,8 @@ Napi::Value update(Call call) {
 }
 
 Napi::Value finish_encrypting(Call call) {
-  Bytes out;
-  must(object_of<Encryptor>(call[0])->finish(out));
-  return to_js(call.Env(), out);
+  const auto stream = object_of<Encryptor>(call[0]);
+  return finish_with(call.Env(), *stream, Input::bytes(call[1], "the last chunk").view());
 }
 
 // The origin, with the last of the plaintext.
@@ -179,8 +211,8 @@ Napi::Value library_version(Call call) { return to_js(call.Env(), version()); }
 }  // namespace
 
 void define_messages(Napi::Object exports) {
-  define(exports, "seal", send<&Device::seal>);
-  define(exports, "wrap", send<&Device::wrap>);
+  define(exports, "seal", send<&Device::seal, &Device::seal_stream>);
+  define(exports, "wrap", send<&Device::wrap, &Device::wrap_stream>);
   define(exports, "sealStream", send_stream<&Device::seal_stream>);
   define(exports, "wrapStream", send_stream<&Device::wrap_stream>);
   define(exports, "sealForCards", seal_for_cards);

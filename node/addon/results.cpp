@@ -110,13 +110,17 @@ Napi::Value to_js(Napi::Env env, const Settings& settings) {
 }
 
 Napi::Value to_js(Napi::Env env, const Opened& opened) {
+  return to_js(env, opened, to_js(env, opened.plaintext), opened.hold);
+}
+
+Napi::Value to_js(Napi::Env env, const Origin& origin, Napi::Value plaintext,
+                  std::optional<std::uint64_t> held) {
   const Napi::FunctionReference& make = makers_of(env).opened;
-  const Napi::Value plaintext = to_js(env, opened.plaintext);
-  const Napi::Value hold = opened.hold ? Napi::BigInt::New(env, *opened.hold) : env.Null();
-  const Napi::Value sender = to_js(env, opened.sender);
-  const Napi::Value trust = to_js(env, opened.trust);
-  if (!opened.device) return make.Call({plaintext, hold, sender, trust});
-  const auto& [name, fingerprint, kem] = *opened.device;
+  const Napi::Value hold = held ? Napi::BigInt::New(env, *held) : env.Null();
+  const Napi::Value sender = to_js(env, origin.sender);
+  const Napi::Value trust = to_js(env, origin.trust);
+  if (!origin.device) return make.Call({plaintext, hold, sender, trust});
+  const auto& [name, fingerprint, kem] = *origin.device;
   return make.Call(
       {plaintext, hold, sender, trust, to_js(env, name), to_js(env, fingerprint), to_js(env, kem)});
 }

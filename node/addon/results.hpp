@@ -30,6 +30,9 @@ using Fields = std::initializer_list<std::pair<const char*, napi_value>>;
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const SafetyNumber& number);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Settings& settings);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Opened& opened);
+// An Opened, whose plaintext is already JavaScript's.
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const Origin& origin, Napi::Value plaintext,
+                                std::optional<std::uint64_t> held = std::nullopt);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Recipient& recipient);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Inspection& inspection);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const LinkPreview& preview);

@@ -112,7 +112,7 @@ export function encrypt(
   options: StreamOptions | undefined,
 ): Promise<void> {
   const finish = (stream: Handle<'encryptor'>) => ({
-    last: addon.finishEncrypting(stream),
+    last: addon.finishEncrypting(stream, new Uint8Array()),
     outcome: undefined,
   });
   return run({ start, update: addon.encrypt, finish }, source, destination, options);

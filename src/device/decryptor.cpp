@@ -18,22 +18,23 @@ struct Decryptor::State {
         verified_(options.verified) {}
 
   Result<> update(ByteView input, Bytes& out) {
-    if (finished_) return fail(Errc::closed, "the stream has already ended");
-    if (!stream_) {
-      if (!wire::gather(start_, 1, input)) return {};
-      if (!TRY(is_stream())) return gather_one_shot(input);
-      if (!wire::gather(start_, sealing::StreamHeader::start_size, input)) return {};
-      if (!wire::gather(start_, TRY(sealing::StreamHeader::size_of(start_)), input)) return {};
-      TRY(begin_stream());
-    }
-    return stream_->update(input, out);
+    TRY(read_start(input));
+    return stream_ ? stream_->update(input, out) : Result<>();
   }
 
   Result<Origin> finish(Bytes& out) {
-    if (std::exchange(finished_, true)) return fail(Errc::closed, "the stream has already ended");
-    if (!stream_ && !TRY(is_stream())) return peek_one_shot(out);
-    if (!stream_) return fail(Errc::truncated, "the stream is cut off in its header");
+    TRY(end_input({}));
+    if (!stream_) {
+      return peek_one_shot([&](std::size_t size) { return wire::Writer(out).space(size); });
+    }
     TRY(stream_->finish(out));
+    return stream_->origin();
+  }
+
+  Result<Origin> finish(ByteView input, const Room& room) {
+    const ByteView body = TRY(end_input(input));
+    if (!stream_) return peek_one_shot(room);
+    TRY(stream_->finish(body, room));
     return stream_->origin();
   }
 
@@ -77,6 +78,26 @@ struct Decryptor::State {
 
   [[nodiscard]] bool is_sealed() const { return wire::type_of(start_) == Type::sealed; }
 
+  // Takes what belongs in `start_` off the front of `input`, and begins a stream once it can.
+  Result<> read_start(ByteView& input) {
+    if (finished_) return fail(Errc::closed, "the stream has already ended");
+    if (stream_ || !wire::gather(start_, 1, input)) return {};
+    if (!TRY(is_stream())) return gather_one_shot(input);
+    if (!wire::gather(start_, sealing::StreamHeader::start_size, input)) return {};
+    if (!wire::gather(start_, TRY(sealing::StreamHeader::size_of(start_)), input)) return {};
+    return begin_stream();
+  }
+
+  // Gives what is left of the input for a stream's body.
+  Result<ByteView> end_input(ByteView input) {
+    TRY(read_start(input));
+    finished_ = true;
+    if (!stream_ && TRY(is_stream())) {
+      return fail(Errc::truncated, "the stream is cut off in its header");
+    }
+    return input;
+  }
+
   Result<> gather_one_shot(ByteView input) {
     if (wire::gather(start_, limits::one_shot_message + 1, input))
       return fail(Errc::too_large, "the message is too long");
@@ -93,15 +114,16 @@ struct Decryptor::State {
     return {};
   }
 
-  Result<Origin> peek_one_shot(Bytes& out) {
+  Result<Origin> peek_one_shot(const Room& room) {
     const auto owner = TRY(core());
     const auto peek = [&](Transaction& transaction) {
       return messaging::open_wrapped(transaction.messenger, start_, options(), KeyUse::peek);
     };
     Opened opened = TRY(is_sealed() ? messaging::open_sealed(owner->self(), start_, options())
                                     : owner->write(peek, is_worth_keeping));
-    wire::Writer(out).bytes(opened.plaintext);
+    const crypto::SecretBytes plaintext = crypto::secret_copy(opened.plaintext);
     crypto::wipe(opened.plaintext.data(), opened.plaintext.size());
+    std::ranges::copy(plaintext, TRY(sealing::ask_for_room(room, plaintext.size())).begin());
     return static_cast<const Origin&>(opened);
   }
 
@@ -127,6 +149,10 @@ Result<> Decryptor::update(ByteView message, Bytes& out) {
 
 Result<Origin> Decryptor::finish(Bytes& out) {
   return state_->latch.run([&] { return state_->finish(out); });
+}
+
+Result<Origin> Decryptor::finish(ByteView message, const Room& room) {
+  return state_->latch.run([&] { return state_->finish(message, room); });
 }
 
 Result<> Decryptor::commit() {

@@ -33,6 +33,17 @@ Result<> Encryptor::finish(Bytes& out) {
   });
 }
 
+Result<> Encryptor::finish(ByteView plaintext, const Room& room) {
+  return state_->latch.run_last([&]() -> Result<> {
+    const Bytes& header = state_->stream.header;
+    sealing::BodyWriter& body = state_->stream.body;
+    const crypto::MutableBytes out =
+        TRY(sealing::ask_for_room(room, header.size() + body.rest_size(plaintext.size())));
+    std::ranges::copy(header, out.begin());
+    return body.finish(plaintext, out.subspan(header.size()));
+  });
+}
+
 namespace device {
 
 Recipients sealed_for(Addressees addressees) {

@@ -110,6 +110,14 @@ Result<> OpenStream::update(ByteView body, Bytes& out) {
 
 Result<> OpenStream::finish(Bytes& out) { return body_ ? body_->finish(out) : Result<>(); }
 
+Result<> OpenStream::finish(ByteView body, const Room& room) {
+  if (body_) return body_->finish(body, room);
+  Bytes nothing;
+  TRY(update(body, nothing));
+  room(0);
+  return {};
+}
+
 Result<std::optional<Ticket>> OpenStream::spend(Messenger& messenger,
                                                 const OpenOptions& options) const {
   if (!has_key_to_spend()) return std::nullopt;

@@ -22,6 +22,7 @@ class OpenStream {
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] Result<> update(ByteView body, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
+  [[nodiscard]] Result<> finish(ByteView body, const Room& room);
   // Gives up the entry's key, if it is a session's.
   [[nodiscard]] Result<std::optional<Ticket>> spend(Messenger& messenger,
                                                     const OpenOptions& options) const;

@@ -41,6 +41,12 @@ std::unexpected<Error> cut_off() {
 
 }  // namespace
 
+Result<crypto::MutableBytes> ask_for_room(const Room& room, std::size_t size) {
+  const crypto::MutableBytes given = room(size);
+  if (given.size() < size) return fail(Errc::invalid_argument, "the buffer is too small");
+  return given.first(size);
+}
+
 ChunkCipher::ChunkCipher(const StreamKey& key, ByteView salt, ByteView context)
     : derived_(derive(key, salt, context)), aead_(crypto::AeadKey(derived_.expose().first<32>())) {}
 
@@ -78,26 +84,39 @@ BodyWriter::BodyWriter(StreamKey key, ByteView context, ChunkTags tags)
 
 Result<> BodyWriter::update(ByteView plaintext, Bytes& out) {
   const std::size_t size = pending_.size() + plaintext.size();
-  if (!cipher_ && size >= chunk_size) write_preamble(plaintext, out);
-  crypto::MutableBytes room = make_room(out, (size / chunk_size) * (chunk_size + overhead()),
-                                        (size % chunk_size) + overhead());
-  return split(pending_, chunk_size, plaintext,
-               [&](ByteView chunk) { return write_chunk(chunk, room); });
+  const bool begins = !cipher_ && size >= chunk_size;
+  const std::size_t chunks_size = (size / chunk_size) * (chunk_size + overhead());
+  crypto::MutableBytes room =
+      make_room(out, (begins ? preamble_size : 0) + chunks_size, (size % chunk_size) + overhead());
+  if (begins) write_preamble(plaintext, room);
+  return write_whole_chunks(plaintext, room);
 }
 
-Result<> BodyWriter::finish(Bytes& out) {
-  if (!cipher_) write_preamble({}, out);
-  crypto::MutableBytes room = make_room(out, pending_.size() + overhead());
+Result<> BodyWriter::finish(Bytes& out) { return finish({}, make_room(out, rest_size(0))); }
+
+std::size_t BodyWriter::rest_size(std::size_t plaintext_size) const {
+  const std::size_t size = pending_.size() + plaintext_size;
+  return (cipher_ ? 0 : preamble_size) + size + (((size / chunk_size) + 1) * overhead());
+}
+
+Result<> BodyWriter::finish(ByteView plaintext, crypto::MutableBytes room) {
+  if (!cipher_) write_preamble(plaintext, room);
+  TRY(write_whole_chunks(plaintext, room));
   return write_chunk(pending_, room);
 }
 
-void BodyWriter::write_preamble(ByteView plaintext, Bytes& out) {
-  Bytes preamble(salt_size);
-  crypto::hedged_random({context_, pending_}, plaintext)(preamble);
-  const ChunkCipher& cipher = cipher_.emplace(key_, preamble, context_);
-  wire::Writer(preamble).bytes(cipher.commitment());
+void BodyWriter::write_preamble(ByteView plaintext, crypto::MutableBytes& room) {
+  const crypto::MutableBytes preamble = take_front(room, preamble_size);
+  const crypto::MutableBytes salt = preamble.first(salt_size);
+  crypto::hedged_random({context_, pending_}, plaintext)(salt);
+  const ChunkCipher& cipher = cipher_.emplace(key_, salt, context_);
+  std::ranges::copy(cipher.commitment(), preamble.begin() + salt_size);
   tags_.bind(context_, preamble);
-  wire::Writer(out).bytes(preamble);
+}
+
+Result<> BodyWriter::write_whole_chunks(ByteView plaintext, crypto::MutableBytes& room) {
+  return split(pending_, chunk_size, plaintext,
+               [&](ByteView chunk) { return write_chunk(chunk, room); });
 }
 
 Result<> BodyWriter::write_chunk(ByteView plaintext, crypto::MutableBytes& room) {
@@ -113,15 +132,11 @@ BodyReader::BodyReader(StreamKey key, ByteView context, ChunkTags tags)
     : key_(std::move(key)), context_(context.begin(), context.end()), tags_(std::move(tags)) {}
 
 Result<> BodyReader::update(ByteView body, Bytes& out) {
-  if (!cipher_) {
-    if (!wire::gather(pending_, preamble_size, body)) return {};
-    TRY(read_preamble(std::exchange(pending_, {})));
-  }
+  if (!TRY(read_preamble(body))) return {};
   const std::size_t size = pending_.size() + body.size();
   const std::size_t tagged_size = chunk_size + overhead();
   crypto::MutableBytes room = make_room(out, (size / tagged_size) * chunk_size, size % tagged_size);
-  Result<> read =
-      split(pending_, tagged_size, body, [&](ByteView tagged) { return read_chunk(tagged, room); });
+  Result<> read = read_whole_chunks(body, room);
   out.resize(out.size() - room.size());
   return read;
 }
@@ -134,11 +149,30 @@ Result<> BodyReader::finish(Bytes& out) {
   return read;
 }
 
-Result<> BodyReader::read_preamble(ByteView preamble) {
+Result<> BodyReader::finish(ByteView body, const Room& room) {
+  if (!TRY(read_preamble(body))) return cut_off();
+  const auto size =
+      body_plaintext_size(preamble_size + pending_.size() + body.size(), tags_.size());
+  if (!size) return cut_off();
+  crypto::MutableBytes out = TRY(ask_for_room(room, *size));
+  TRY(read_whole_chunks(body, out));
+  return read_chunk(pending_, out);
+}
+
+Result<bool> BodyReader::read_preamble(ByteView& body) {
+  if (cipher_) return true;
+  if (!wire::gather(pending_, preamble_size, body)) return false;
+  const Bytes whole = std::exchange(pending_, {});
+  const ByteView preamble = whole;
   const ChunkCipher& cipher = cipher_.emplace(key_, preamble.first(salt_size), context_);
   if (!crypto::equal(cipher.commitment(), preamble.subspan(salt_size))) return not_authentic();
   tags_.bind(context_, preamble);
-  return {};
+  return true;
+}
+
+Result<> BodyReader::read_whole_chunks(ByteView body, crypto::MutableBytes& room) {
+  return split(pending_, chunk_size + overhead(), body,
+               [&](ByteView tagged) { return read_chunk(tagged, room); });
 }
 
 Result<> BodyReader::read_chunk(ByteView tagged, crypto::MutableBytes& room) {

@@ -6,6 +6,7 @@
 
 #include "base/result.hpp"
 #include "crypto/aead.hpp"
+#include "pqwrap/stream.hpp"
 #include "seal/chunk_tags.hpp"
 
 namespace pqwrap::sealing {
@@ -15,6 +16,9 @@ using StreamKey = crypto::Secret<struct StreamRole>;
 inline constexpr std::size_t chunk_size = 16384;
 // The salt and the commitment.
 inline constexpr std::size_t preamble_size = 24 + 32;
+
+// Fails if the caller gives less than `size`.
+[[nodiscard]] Result<crypto::MutableBytes> ask_for_room(const Room& room, std::size_t size);
 
 // What Cobblestone derives for one message.
 class ChunkCipher {
@@ -44,11 +48,16 @@ class BodyWriter {
 
   [[nodiscard]] Result<> update(ByteView plaintext, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
+  // The size of all that is left to write, if this much plaintext is still to come.
+  [[nodiscard]] std::size_t rest_size(std::size_t plaintext_size) const;
+  // Takes the last of the plaintext, and fills `room`, which is of that size.
+  [[nodiscard]] Result<> finish(ByteView plaintext, crypto::MutableBytes room);
 
  private:
-  // `plaintext` is what follows the pending bytes.
-  void write_preamble(ByteView plaintext, Bytes& out);
-  // Takes what it fills off the front of `room`.
+  // Each of these takes what it fills off the front of `room`. The preamble's `plaintext` is what
+  // follows the pending bytes.
+  void write_preamble(ByteView plaintext, crypto::MutableBytes& room);
+  [[nodiscard]] Result<> write_whole_chunks(ByteView plaintext, crypto::MutableBytes& room);
   [[nodiscard]] Result<> write_chunk(ByteView plaintext, crypto::MutableBytes& room);
   [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
 
@@ -67,10 +76,14 @@ class BodyReader {
 
   [[nodiscard]] Result<> update(ByteView body, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
+  // Takes the last of the body.
+  [[nodiscard]] Result<> finish(ByteView body, const Room& room);
 
  private:
-  [[nodiscard]] Result<> read_preamble(ByteView preamble);
-  // Takes what it fills off the front of `room`, and nothing if it fails.
+  // Takes what the preamble lacks off the front of `body`, and says whether it is whole.
+  [[nodiscard]] Result<bool> read_preamble(ByteView& body);
+  // Each takes what it fills off the front of `room`, and nothing for a chunk that fails.
+  [[nodiscard]] Result<> read_whole_chunks(ByteView body, crypto::MutableBytes& room);
   [[nodiscard]] Result<> read_chunk(ByteView tagged, crypto::MutableBytes& room);
   [[nodiscard]] std::size_t overhead() const { return crypto::tag_size + tags_.size(); }
 

@@ -39,6 +39,54 @@ Result<> feed(Stream& stream, ByteView input, std::size_t step, Bytes& out) {
   return {};
 }
 
+// Full of something else, as a buffer that is used again would be.
+Room room_in(Bytes& buffer) {
+  return [&buffer](std::size_t size) { return std::span(buffer = Bytes(size, 0xAA)); };
+}
+
+TEST_F(Streams, FinishIntoTheCallersRoomWhereverTheLastPieceStarts) {
+  for (const std::size_t size : {std::size_t{0}, chunk_size, (2 * chunk_size) + 5}) {
+    for (const std::size_t cut : {std::size_t{0}, size / 9, size - (size / 9), size}) {
+      const Bytes plaintext = pattern(size);
+      Encryptor encryptor = must(alice->wrap_stream(both));
+      Bytes message;
+      Bytes rest;
+      must(encryptor.update(ByteView(plaintext).first(cut), message));
+      must(encryptor.finish(ByteView(plaintext).subspan(cut), room_in(rest)));
+      wire::Writer(message).bytes(rest);
+      EXPECT_EQ(must(carol->open(message)).plaintext, plaintext);
+
+      Decryptor decryptor = must(bob->open_stream());
+      Bytes opened;
+      must(decryptor.update(ByteView(message).first(cut), opened));
+      must(decryptor.finish(ByteView(message).subspan(cut), room_in(rest)));
+      wire::Writer(opened).bytes(rest);
+      EXPECT_EQ(opened, plaintext);
+      must(decryptor.commit());
+      EXPECT_EQ(bob.read(message), "[already_opened]");
+    }
+  }
+}
+
+TEST_F(Streams, FinishIntoRoomTakesEveryKindAndRefusesDamage) {
+  Bytes out;
+  const auto reading = [&](ByteView message, const Room& room) {
+    return outcome(must(bob->open_stream()).finish(message, room));
+  };
+  EXPECT_EQ(reading(alice.wrap(bob, "short"), room_in(out)), "ok");
+  EXPECT_EQ(text_of(out), "short");
+  EXPECT_EQ(reading(must(alice->wrap(both, {})), room_in(out)), "ok");
+  EXPECT_TRUE(out.empty());
+
+  const Bytes message = must(alice->seal(both, pattern(chunk_size)));
+  EXPECT_EQ(reading(flipped(message, message.size() - 99), room_in(out)), "authentication_failed");
+  EXPECT_EQ(reading(ByteView(message).first(message.size() - 1), room_in(out)), "truncated");
+  EXPECT_EQ(reading(ByteView(message).first(9), room_in(out)), "truncated");
+  const Room too_small = [&](std::size_t size) { return room_in(out)(size - 1); };
+  EXPECT_EQ(reading(message, too_small), "invalid_argument");
+  EXPECT_EQ(outcome(must(alice->seal_stream(both)).finish({}, too_small)), "invalid_argument");
+}
+
 TEST_F(Streams, CarryEverySizeInPiecesOfAnySize) {
   for (const std::size_t size :
        {std::size_t{0}, std::size_t{1}, chunk_size - 1, chunk_size, (3 * chunk_size) + 5}) {

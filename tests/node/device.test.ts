@@ -26,6 +26,19 @@ test('open gives the plaintext, the sender and the trust', () => {
   });
 });
 
+test('a long message comes back whole, in a plain array of its own, and opens once', () => {
+  const { alice, bob } = introduced();
+  const long = new Uint8Array(300_000).map((_, index) => index % 251);
+  const message = alice.wrap('bob', long, { context: 'c' });
+  assert.throws(() => bob.open(message.with(-1, ~(message.at(-1) ?? 0)), { context: 'c' }), {
+    code: 'authentication_failed',
+  });
+  const { plaintext, sender } = bob.open(message, { context: 'c' });
+  assert.deepEqual([plaintext, sender], [long, 'alice']);
+  for (const array of [message, plaintext]) assert.deepEqual(new Uint8Array(array.buffer), array);
+  assert.throws(() => bob.open(message, { context: 'c' }), { code: 'already_opened' });
+});
+
 test('a view is read within its bounds, and a result owns its whole buffer', () => {
   const { alice, bob } = introduced();
   const { plaintext } = bob.open(alice.seal('bob', Buffer.from('<<inside>>').subarray(2, 8)));
