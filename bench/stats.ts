@@ -1,21 +1,17 @@
-// Each of these gives NaN when there are too few values.
+// simple-statistics, for a run that may have left parts out: too few values give NaN, not an error.
+import * as statistics from 'simple-statistics';
 
 export type Point = readonly [x: number, y: number];
 
-export function sum(values: readonly number[]): number {
-  return values.reduce((total, value) => total + value, 0);
-}
+export const sum = (values: readonly number[]): number => statistics.sum(values);
 
 export function mean(values: readonly number[]): number {
-  return sum(values) / values.length;
+  return values.length === 0 ? NaN : statistics.mean(values);
 }
 
 /** Interpolates between the two nearest ranks. */
 export function quantile(values: readonly number[], share: number): number {
-  const sorted = Float64Array.from(values).sort();
-  const rank = share * (sorted.length - 1);
-  const [below = NaN, above = NaN] = [sorted[Math.floor(rank)], sorted[Math.ceil(rank)]];
-  return below + (above - below) * (rank % 1);
+  return values.length === 0 ? NaN : statistics.quantile([...values], share);
 }
 
 export const median = (values: readonly number[]): number => quantile(values, 0.5);
@@ -38,34 +34,28 @@ export interface Line {
 
 /** By least squares. */
 export function fitLine(points: readonly Point[]): Line {
-  const [meanX, meanY] = [mean(points.map(([x]) => x)), mean(points.map(([, y]) => y))];
-  const xx = sum(points.map(([x]) => (x - meanX) ** 2));
-  const yy = sum(points.map(([, y]) => (y - meanY) ** 2));
-  const xy = sum(points.map(([x, y]) => (x - meanX) * (y - meanY)));
-  return { slope: xy / xx, intercept: meanY - (xy / xx) * meanX, r2: xy ** 2 / (xx * yy) };
+  if (points.length < 2) return { slope: NaN, intercept: NaN, r2: NaN };
+  const pairs = points.map((point) => [...point]);
+  const line = statistics.linearRegression(pairs);
+  const r2 = statistics.rSquared(pairs, statistics.linearRegressionLine(line));
+  return { slope: line.m, intercept: line.b, r2 };
 }
 
 export interface Trend {
-  /** The Theil-Sen slope, for each step. */
+  /** For each step. */
   slope: number;
-  /** The Mann-Kendall statistic, which is standard normal if there is no trend. */
-  z: number;
   /** At the 1% level, two-sided. */
   verdict: 'rising' | 'falling' | 'none';
 }
 
 const criticalZ = 2.576;
 
-/** Tests evenly spaced values for drift. It goes by ranks, so one stall is not a trend. */
+/** Spearman's test of evenly spaced values for drift. It goes by ranks, so one stall is no trend. */
 export function trend(values: readonly number[]): Trend {
-  const slopes = values.flatMap((later, index) =>
-    values.slice(0, index).map((earlier, before) => (later - earlier) / (index - before)),
-  );
-  const score = sum(slopes.map(Math.sign));
-  const spread = (count: number) => (count * (count - 1) * (2 * count + 5)) / 18;
-  const ties = [...new Set(values)].map((tied) => values.filter((value) => value === tied).length);
-  const variance = spread(values.length) - sum(ties.map(spread));
-  const z = score === 0 ? 0 : (score - Math.sign(score)) / Math.sqrt(variance);
+  const { slope } = fitLine([...values.entries()]);
+  if (values.length < 2) return { slope, verdict: 'none' };
+  const correlation = statistics.sampleRankCorrelation([...values.keys()], values);
+  const z = correlation * Math.sqrt(values.length - 1);
   const direction = z > 0 ? 'rising' : 'falling';
-  return { slope: median(slopes), z, verdict: Math.abs(z) > criticalZ ? direction : 'none' };
+  return { slope, verdict: Math.abs(z) > criticalZ ? direction : 'none' };
 }

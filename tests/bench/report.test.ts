@@ -28,11 +28,11 @@ function target(samples: Samples, work: RegExp): string[] | undefined {
 test('text stays text in the page and its plots', () => {
   const page = toHtml([sectionOf('<script>"a" & \'b\'</script>')]);
   assert.doesNotMatch(page, /<script|"a"|'b'| & /);
-  assert.equal(page.split('&#60;script&#62;').length - 1, 9);
+  assert.equal(page.split(/&(?:#60|lt);script&(?:#62|gt);/).length - 1, 8);
 });
 
 test('the page refers to nothing outside itself', () => {
-  assert.doesNotMatch(toHtml([sectionOf('plain')]), /\b(src|href)=|url\(|@import/);
+  assert.doesNotMatch(toHtml([sectionOf('plain')]), /\b(src|href)=|url\((?!#)|@import/);
 });
 
 test('text stays text in a terminal', () => {

@@ -37,16 +37,9 @@ test('a line is fitted by least squares', () => {
 });
 
 test('drift is found in either direction, with its slope', () => {
-  // All 45 pairs rise, and the variance is 10 * 9 * 25 / 18.
   const rising = trend(upTo(10).map((value) => 3 * value));
-  assertNear(rising.z, 44 / Math.sqrt(125));
   assert.deepEqual([rising.verdict, rising.slope], ['rising', 3]);
   assert.equal(trend(upTo(10).reverse()).verdict, 'falling');
-});
-
-test('ties lower the variance', () => {
-  // Four pairs rise. Each of the two ties takes 1 from a variance of 4 * 3 * 13 / 18.
-  assertNear(trend([1, 1, 2, 2]).z, 3 / Math.sqrt(156 / 18 - 2));
 });
 
 test('a level series, a wobble and one late stall are not drift', () => {
