@@ -7,6 +7,7 @@ import { stress } from './live/stress.ts';
 import { machineFacts } from './machine.ts';
 import type { Part } from './options.ts';
 import { commands } from './peers/commands.ts';
+import { homes, paste } from './peers/crowds.ts';
 import { libsignal, node } from './peers/node.ts';
 import { traffic } from './peers/traffic.ts';
 import { nativeRace } from './programs.ts';
@@ -18,6 +19,7 @@ const others = {
   async cpp(bench: Bench) {
     const { rounds } = bench.run.plan;
     for (const name of ['memory', 'bulk', 'durable']) await nativeRace(bench, name, rounds);
+    await nativeRace(bench, 'unlock', rounds / 20);
   },
   node,
   libsignal,
@@ -25,6 +27,8 @@ const others = {
   async scale(bench: Bench) {
     const { scale } = bench.run.plan;
     for (const name of ['messages', 'contacts']) await nativeRace(bench, name, scale);
+    await homes(bench);
+    await paste(bench);
   },
   // Last, since the disk may stay busy after it.
   commands,

@@ -10,9 +10,14 @@ const nonce = new Uint8Array(12);
 
 export const seedSize = 64;
 
+/** The milliseconds that sealing spent on the KEM, and on the bulk cipher. */
+export interface Split {
+  kemMs: number;
+  bulkMs: number;
+}
+
 export interface Study {
-  /** Tells `onKem` the milliseconds that encapsulation took. */
-  seal: (plaintext: Uint8Array, onKem?: (ms: number) => void) => Bytes;
+  seal: (plaintext: Uint8Array, onSplit?: (split: Split) => void) => Bytes;
   open: (message: Uint8Array) => Bytes;
 }
 
@@ -22,11 +27,13 @@ export function study(ownSeed: Uint8Array, peerSeed: Uint8Array): Study {
   const own = kem.prepare(publicKey);
   const peer = kem.prepare(kem.keygen(peerSeed).publicKey);
   return {
-    seal(plaintext, onKem) {
+    seal(plaintext, onSplit) {
       const start = performance.now();
       const { cipherText, sharedSecret } = peer.encapsulate();
-      onKem?.(performance.now() - start);
-      return Buffer.concat([cipherText, gcm(sharedSecret, nonce).encrypt(plaintext)]);
+      const keyed = performance.now();
+      const body = gcm(sharedSecret, nonce).encrypt(plaintext);
+      onSplit?.({ kemMs: keyed - start, bulkMs: performance.now() - keyed });
+      return Buffer.concat([cipherText, body]);
     },
     open(message) {
       const secret = own.decapsulate(message.subarray(0, capsuleSize), secretKey);

@@ -30,10 +30,10 @@ async function sendSealed(pair: Pair, image: Bytes, note: Note): Promise<void> {
   const opened = await bob.client.openFile(await transfer(pair, sealed.bytes));
   note('latency', performance.now() - start);
   requireSame(image, opened.bytes);
-  const kem =
-    pair.takeCosts().kem[0] ?? (await alice.client.sealFile(bob.aci, new Uint8Array())).ms;
-  note('kem', kem);
-  note('bulk', sealed.ms - kem);
+  const [split] = pair.takeCosts().splits;
+  if (split === undefined) throw new Error(`the ${pair.layer} layer did not time its sealing`);
+  note('kem', split.kemMs);
+  note('bulk', split.bulkMs);
 }
 
 export async function images(bench: Bench, pairs: Pair[]): Promise<void> {

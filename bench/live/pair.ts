@@ -11,6 +11,7 @@ import { messageSize } from '../run.ts';
 import type { LayerName } from '../run.ts';
 import { sum } from '../stats.ts';
 import { seedSize } from '../study.ts';
+import type { Split } from '../study.ts';
 import { phoneId } from './layer.ts';
 import type { LayerEvent, LayerOptions } from './layer.ts';
 
@@ -19,8 +20,8 @@ export interface Costs {
   send: number[];
   receive: number[];
   addedBytes: number[];
-  /** What the study's layer says of each file that it seals. */
-  kem: number[];
+  /** What the layer says of each file that it seals. */
+  splits: Split[];
 }
 
 export interface Arrival {
@@ -29,7 +30,7 @@ export interface Arrival {
   message: DataMessage;
 }
 
-const noCosts = (): Costs => ({ send: [], receive: [], addedBytes: [], kem: [] });
+const noCosts = (): Costs => ({ send: [], receive: [], addedBytes: [], splits: [] });
 
 /**
  * Two clients with the same layer, each in its own process. A text that arrives changed, or that
@@ -136,6 +137,6 @@ export class Pair {
 
   #hear(event: LayerEvent): void {
     if ('pid' in event) this.#pids.push(event.pid);
-    else this.#costs.kem.push(event.kemMs);
+    else this.#costs.splits.push(event);
   }
 }

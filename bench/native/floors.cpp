@@ -2,6 +2,7 @@
 
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/kdf.h>
 #include <openssl/rand.h>
 #include <sqlite3.h>
 
@@ -104,6 +105,25 @@ Trip gcm() {
   return [cipher = Gcm()](ByteView plaintext) mutable {
     cipher.seal({}, plaintext);
     return cipher.open({});
+  };
+}
+
+Trip argon2id() {
+  const auto algorithm = own(EVP_KDF_fetch(nullptr, "ARGON2ID", nullptr), EVP_KDF_free);
+  return [context = own(EVP_KDF_CTX_new(algorithm.get()), EVP_KDF_CTX_free)](ByteView input) {
+    Key key{};
+    std::uint32_t memory_kib = 64 * 1024;
+    std::uint32_t passes = 3;
+    std::uint32_t lanes = 4;
+    const std::array parameters{
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_PASSWORD, key.data(), key.size()),
+        OSSL_PARAM_construct_octet_string(OSSL_KDF_PARAM_SALT, key.data(), 16),
+        OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ARGON2_MEMCOST, &memory_kib),
+        OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ITER, &passes),
+        OSSL_PARAM_construct_uint32(OSSL_KDF_PARAM_ARGON2_LANES, &lanes),
+        OSSL_PARAM_construct_end()};
+    check(EVP_KDF_derive(context.get(), key.data(), key.size(), parameters.data()) > 0);
+    return input;
   };
 }
 

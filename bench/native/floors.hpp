@@ -14,6 +14,8 @@ namespace pqwrap::bench::floors {
 [[nodiscard]] Trip seal();
 // The HMACs, the hash, the randomness and the AES-256-GCM of one frame in a session.
 [[nodiscard]] Trip frame();
+// Argon2id with a home's parameters, on one thread. It gives its input back.
+[[nodiscard]] Trip argon2id();
 // Each call commits one small row to a new database at `file`, as durably as a home does.
 [[nodiscard]] std::function<void()> commit(const std::filesystem::path& file);
 

@@ -10,15 +10,17 @@ using namespace pqwrap::bench;
 
 void run(const std::vector<std::string>& arguments) {
   const std::map<std::string, void (*)(const Job&)> races{
-      {"memory", race_in_memory}, {"durable", race_durable},    {"bulk", race_bulk},
-      {"images", split_images},   {"messages", scale_messages}, {"contacts", scale_contacts}};
+      {"memory", race_in_memory},  {"durable", race_durable}, {"bulk", race_bulk},
+      {"unlock", race_unlocking},  {"images", split_images},  {"messages", scale_messages},
+      {"contacts", scale_contacts}};
   if (arguments == std::vector<std::string>{"versions"}) {
     floors::print_versions();
     return;
   }
   if (arguments.size() != 3 || !races.contains(arguments[0])) {
     throw std::runtime_error(
-        "usage: bench_races memory|durable|bulk|images|messages|contacts COUNT EMPTY-FOLDER");
+        "usage: bench_races memory|durable|bulk|unlock|images|messages|contacts COUNT "
+        "EMPTY-FOLDER");
   }
   Samples samples;
   races.at(arguments[0])({samples, std::stoul(arguments[1]), arguments[2]});

@@ -18,6 +18,14 @@ Device create(std::string_view name, const fs::path& folder) {
   return must(Device::create({.name = name, .home = folder.empty() ? folder : folder / name}));
 }
 
+// A buffer that already has the size is left as it is.
+Room room_in(Bytes& buffer) {
+  return [&buffer](std::size_t size) {
+    buffer.resize(size);
+    return std::span(buffer);
+  };
+}
+
 // Two devices with a confirmed session: in homes under `folder` or, given none, in memory.
 struct Pair {
   explicit Pair(const fs::path& folder = {})
@@ -39,16 +47,11 @@ struct Pair {
 
   // This and receive_stream() use the same two buffers each time.
   void send_stream(Encryptor& encryptor, ByteView plaintext) {
-    sent.clear();
-    must(encryptor.update(plaintext, sent));
-    must(encryptor.finish(sent));
+    must(encryptor.finish(plaintext, room_in(sent)));
   }
 
   ByteView receive_stream() {
-    Decryptor decryptor = must(bob.open_stream());
-    received.clear();
-    must(decryptor.update(sent, received));
-    must(decryptor.finish(received));
+    must(must(bob.open_stream()).finish(sent, room_in(received)));
     return received;
   }
 
@@ -132,6 +135,18 @@ void race_bulk(const Job& job) {
         {"bulk/kem", 0, streaming(empty)},
         {"bulk/floor", 2 * mebibyte, floors::gcm()}},
        {.rounds = job.count, .trips_per_turn = 5});
+}
+
+void race_unlocking(const Job& job) {
+  constexpr std::string_view passphrase = "several random words";
+  const fs::path home = job.folder / "home";
+  must(Device::create({.home = home, .passphrase = passphrase}));
+  const auto unlock = [&](ByteView plaintext) {
+    must(Device::load({.home = home, .passphrase = passphrase}));
+    return plaintext;
+  };
+  race(job.samples, {{"unlock/load", 1, unlock}, {"unlock/floor", 1, floors::argon2id()}},
+       {.rounds = job.count, .trips_per_turn = 1});
 }
 
 void split_images(const Job& job) {

@@ -17,6 +17,7 @@ struct Job {
 void race_in_memory(const Job& job);
 void race_durable(const Job& job);
 void race_bulk(const Job& job);
+void race_unlocking(const Job& job);
 void split_images(const Job& job);
 
 // Each of these sets ten times `count` in one home against `count` in each of ten homes.

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { built, execute, inFolder } from '../programs.ts';
+import { built, execute, inFolder, root } from '../programs.ts';
 import { interleave } from '../race.ts';
 import type { Note } from '../race.ts';
 import { mebibyte, messageSize } from '../run.ts';
@@ -21,7 +21,9 @@ interface Case extends Tool {
   input: string;
 }
 
-const as = (home: string, ...args: string[]) => [built('pqwrap'), '--home', home, ...args];
+/** The command as `./run package` ships it, from the folder in which it is measured. */
+const packaged = './package/bin/pqwrap';
+const as = (home: string, ...args: string[]) => [packaged, '--home', home, ...args];
 const open = as('bob', 'open');
 const seal: Tool = { name: 'seal', send: as('alice', 'seal', '-r', 'bob'), receive: open };
 const wrap: Tool = { name: 'wrap', send: as('alice', 'wrap', '-r', 'bob'), receive: open };
@@ -44,7 +46,7 @@ function writeRandom(path: string, size: number): void {
 
 async function makeHomes(folder: string): Promise<void> {
   const run = (home: string, ...args: string[]) =>
-    execute(built('pqwrap'), ['--home', home, ...args], folder);
+    execute(packaged, ['--home', home, ...args], folder);
   const sides = [
     ['alice', 'bob'],
     ['bob', 'alice'],
@@ -101,6 +103,8 @@ export function commands(bench: Bench): Promise<void> {
     writeRandom(join(folder, 'short'), messageSize);
     writeRandom(join(folder, 'file'), fileMiB * mebibyte);
     writeRandom(join(folder, 'tenth'), Math.round((fileMiB * mebibyte) / 10));
+    const install = ['--prefix', join(folder, 'package'), '--component', 'command', '--strip'];
+    await execute('cmake', ['--install', join(root, 'build'), ...install]);
     await makeHomes(folder);
     const peers = await makeAgeKeys(bench, folder);
 

@@ -70,7 +70,7 @@ export async function node(bench: Bench): Promise<void> {
   const plaintext = randomPlaintext(2 * mebibyte);
   await race(
     bench,
-    { step: 'Node: 2 MiB', rounds: rounds / 10, tripsPerTurn: 3, plaintext },
+    { step: 'Node: 2 MiB', rounds: rounds / 4, tripsPerTurn: 3, plaintext },
     sealTrips(bench, 'node-bulk'),
   );
 }

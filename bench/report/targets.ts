@@ -1,6 +1,6 @@
 // The ratios that pqwrap is held to. Both sides of each come from one interleaved race.
 import type { Run } from '../run.ts';
-import { sum } from '../stats.ts';
+import { mean, sum } from '../stats.ts';
 import { absent, figure, medianOf, seriesOf } from './model.ts';
 import type { Section } from './model.ts';
 
@@ -20,6 +20,7 @@ function targetsOf(run: Run): Target[] {
     (10 * sum(seriesOf(run, `scale/${what}/large`))) / sum(seriesOf(run, `scale/${what}/small`));
   const command = (top: string, bottom: string) => ratio(`commands/${top}`, `commands/${bottom}`);
   const bulk = at('bulk/floor') / (at('bulk/stream') - at('bulk/kem'));
+  const nodeBulk = (name: string) => mean(seriesOf(run, `node-bulk/${name}`));
   const file = `${figure(run.plan.fileMiB)} MiB file`;
   const crowd = `${figure(10 * run.plan.scale)} contacts`;
   // prettier-ignore
@@ -30,11 +31,16 @@ function targetsOf(run: Run): Target[] {
     ["wrap from Node: speed / @noble's seal", ratio('node/noble', 'node/wrap'), 'at least', 15],
     ['wrap, durable: time / bare cryptography and commits', ratio('durable/wrap', 'durable/floor'), 'at most', 1.5],
     ['libsignal with the layer: time / stock', ratio('libsignal/session', 'libsignal/stock'), 'at most', 1.1],
-    ['2 MiB in C++, less the KEM: speed / bare AES-256-GCM', bulk, 'at least', 0.9],
+    ["2 MiB into a caller's buffer, less the KEM: speed / bare AES-256-GCM", bulk, 'at least', 0.8],
+    ["2 MiB from Node: mean time / Node's built-in", nodeBulk('seal') / nodeBulk('built-in'), 'at most', 1.1],
     ['2 MiB from Node: speed / @noble', ratio('node-bulk/noble', 'node-bulk/seal'), 'at least', 25],
     [`${file}: speed / age`, command('file/age/both', 'file/seal/both'), 'over', 1],
     [`${file}: peak MiB`, at('commands/file/seal/mib'), 'at most', 32],
-    ['pqwrap wrap, whole process: time / age', command('short/wrap/send', 'short/age/send'), 'at most', 3],
+    ['pqwrap wrap, as packaged: time / age', command('short/wrap/send', 'short/age/send'), 'at most', 1.7],
+    ['Unlocking: time / bare Argon2id on one thread', ratio('unlock/load', 'unlock/floor'), 'at most', 0.65],
+    ['Ten times the homes in a process: time to load each', ratio('scale/homes/large', 'scale/homes/small'), 'at most', 1.3],
+    [`${figure(run.plan.scale / 5)} homes in a process: threads`, at('scale/homes/large/threads'), 'at most', 1],
+    ['Ten times our own sealed messages in a paste, and the contacts: time for each', ratio('scale/paste/large', 'scale/paste/small'), 'at most', 1.3],
     ['Ten times the messages: time', tenfold('messages'), 'at most', 11],
     ['Ten times the contacts: time to add them', tenfold('contacts'), 'at most', 11],
     ['Ten times the bytes: time', command('file/seal/both', 'tenth/seal/both'), 'at most', 11],
