@@ -39,6 +39,9 @@ export function readIdentity(reader: Reader): Identity {
 export const fingerprint = (identity: Identity): Bytes =>
   H(L('fingerprint'), encodeIdentity(identity));
 
+/** The fingerprint in hex. */
+export const idOf = (identity: Identity): string => hex(fingerprint(identity));
+
 export const encodePrekey = ({ key, expiry }: Prekey): Bytes => join(key, u64(expiry));
 
 export function readPrekey(reader: Reader, kem: Kem): Prekey {
@@ -66,11 +69,11 @@ export function parseCard(bytes: Bytes): Card {
   });
 }
 
+export const digitsOf = (hash: Bytes): string =>
+  (BigInt(`0x${hex(hash)}`) % 10n ** 60n).toString().padStart(60, '0');
+
 export function safetyNumber(a: Identity, b: Identity): { name: string; digits: string }[] {
   return [a, b]
     .sort((x, y) => Buffer.compare(fingerprint(x), fingerprint(y)))
-    .map((identity) => {
-      const number = BigInt(`0x${hex(fingerprint(identity))}`) % 10n ** 60n;
-      return { name: identity.name, digits: number.toString().padStart(60, '0') };
-    });
+    .map((identity) => ({ name: identity.name, digits: digitsOf(fingerprint(identity)) }));
 }

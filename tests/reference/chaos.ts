@@ -25,11 +25,16 @@ function deliver(letter: Letter, rollbacks: boolean): void {
   }
 }
 
+/** Each call of the result gives a number below its argument. */
+export function seededDraws(seed: number): (limit: number) => number {
+  let draws = 0;
+  return (limit) => Buffer.from(H(u32(seed), u32(draws++))).readUInt32BE() % limit;
+}
+
 /** Without rollbacks, every message that arrives must open, once. */
 export function chaos(seed: number, rollbacks: boolean): Scenario {
   return (a, b) => {
-    let draws = 0;
-    const below = (limit: number) => Buffer.from(H(u32(seed), u32(draws++))).readUInt32BE() % limit;
+    const below = seededDraws(seed);
     const inFlight: Letter[] = [];
     const fragile = below(2) === 0 ? a : b;
     fragile.save();

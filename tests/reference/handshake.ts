@@ -22,7 +22,7 @@ export interface Opening {
   epoch0: Chain | undefined;
 }
 
-const address = (identity: Identity): Bytes =>
+export const address = (identity: Identity): Bytes =>
   join(u8(KEMS[identity.kem].id), fingerprint(identity).slice(0, 2));
 
 function step0(responder: Identity, outer: Bytes, ssIdentity: Bytes) {

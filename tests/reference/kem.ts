@@ -2,7 +2,7 @@
 import { ml_kem768_x25519 } from '@noble/post-quantum/hybrid.js';
 import { ml_kem1024, ml_kem768 } from '@noble/post-quantum/ml-kem.js';
 
-import { reject, type Bytes, type Random } from './notation.ts';
+import { hex, reject, type Bytes, type Random } from './notation.ts';
 
 export const KEMS = {
   'ml-kem-768': { id: 1, key: 1184, ciphertext: 1088, seed: 64, coins: 32, noble: ml_kem768 },
@@ -41,10 +41,15 @@ export function decapsulate(kem: Kem, pair: KeyPair, ct: Bytes): Bytes {
   }
 }
 
+/** Checking a key is slow, and bundles show the same ones again and again. */
+const passed = new Set<string>();
+
 /** Noble makes both checks of a public key as it encapsulates. */
 export function checkedKey(kem: Kem, key: Bytes): Bytes {
+  if (passed.has(kem + hex(key))) return key;
   try {
     encapsulate(kem, key, (size) => new Uint8Array(size));
+    passed.add(kem + hex(key));
     return key;
   } catch {
     return reject('invalid_key');

@@ -20,7 +20,7 @@ export const Role = { initiator: 0, responder: 1 } as const;
 export type Role = 0 | 1;
 
 export const Kind = { opening: 1, reply: 2, ping: 3 } as const;
-export const Extension = { offer: 1, answer: 2, prekey: 3, taken: 4 } as const;
+export const Extension = { offer: 1, answer: 2, prekey: 3, taken: 4, statements: 5 } as const;
 
 export type Extensions = Map<number, Bytes>;
 
@@ -150,9 +150,9 @@ export function encryptFrame(
   return join(front, salt, encrypt(MAC(key, L('key'), salt), salt, ad, text));
 }
 
-export function decryptFrame(key: Bytes, message: Message, context: Bytes): Payload {
+export function decryptFrame(key: Bytes, message: Message, binding: Bytes): Payload {
   const { before, salt, ciphertext } = message;
-  const ad = join(before, u8(0), context);
+  const ad = join(before, binding);
   const reader = new Reader(decrypt(MAC(key, L('key'), salt), salt, ad, ciphertext));
   const extensions = message.hasExtensions
     ? parseExtensions(reader.sized(LIMITS.extensions))

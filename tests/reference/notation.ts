@@ -40,6 +40,12 @@ export function varint(value: number): Bytes {
 
 export const sized = (bytes: Bytes): Bytes => concatBytes(varint(bytes.length), bytes);
 
+/** A count of one byte, and then the items. */
+export const counted = (items: Bytes[]): Bytes => concatBytes(u8(items.length), ...items);
+
+export const isAscending = (ids: string[]): boolean =>
+  ids.every((id, index) => (ids[index - 1] ?? '') < id);
+
 export const L = (name: string): Bytes => utf8ToBytes(`pqwrap v1 ${name}\0`);
 export const H = (...parts: Bytes[]): Bytes => sha256(concatBytes(...parts));
 export const MAC = (key: Bytes, ...parts: Bytes[]): Bytes =>
@@ -104,6 +110,11 @@ export class Reader {
   rest(): Bytes {
     return this.take(this.left);
   }
+}
+
+export function readCounted<T>(reader: Reader, most: number, read: () => T): T[] {
+  const length = reader.unsigned(1);
+  return length <= most ? Array.from({ length }, read) : reject('too_large');
 }
 
 /** Reads one structure, which must be all of `bytes`. */

@@ -2,10 +2,11 @@
 import { fingerprint, type Identity } from './card.ts';
 import { takeKey } from './chains.ts';
 import { checkOpening, checkReply, respond } from './handshake.ts';
-import { decryptFrame, hasTag, Kind, parseMessage, Role } from './message.ts';
+import { decryptFrame, Extension, hasTag, Kind, parseMessage, Role } from './message.ts';
 import type { IncomingRider, Message } from './message.ts';
 import { equal, H, hex, reject, type Bytes } from './notation.ts';
 import { takePrekeySteps, takeRekeyStep } from './rekey.ts';
+import { parseStatements, type Statements } from './roster.ts';
 import { current, endFifth, knows, live, newPeer, nextRank } from './state.ts';
 import { responding, retireLive, sessionOf } from './state.ts';
 import type { Established, Peer, Self } from './state.ts';
@@ -16,6 +17,8 @@ export interface Opened {
   content: Bytes;
   sender: Identity;
   confirmed: boolean;
+  /** The statements that count, and the session that brought them. */
+  said?: Statements & { session: string };
 }
 
 /** Failures after which the riders still take effect. Any other is thrown. */
@@ -34,7 +37,7 @@ class Reception {
     this.#peer = peer;
   }
 
-  handle(message: Message, digest: string, context: Bytes): Opened | NoKey {
+  handle(message: Message, digest: string, binding: Bytes): Opened | NoKey {
     const peer = this.#peer;
     if (sessionOf(peer, message.session)?.role === message.role) reject('own_message');
     for (const rider of message.riders) {
@@ -43,7 +46,7 @@ class Reception {
       else this.#ping(rider);
     }
 
-    const opened = this.#frame(message, context);
+    const opened = this.#frame(message, binding);
     if (opened) peer.digests = [...peer.digests, digest].slice(-MAX_DIGESTS);
     else if (peer.digests.includes(digest)) reject('already_opened');
     const outcome = opened ?? this.#noKey(message);
@@ -111,7 +114,7 @@ class Reception {
     this.#peer.repair = true;
   }
 
-  #frame(message: Message, context: Bytes): Opened | undefined {
+  #frame(message: Message, binding: Bytes): Opened | undefined {
     const peer = this.#peer;
     const session = sessionOf(peer, message.session);
     if (!session || session.state === 'initiating') return undefined;
@@ -119,7 +122,7 @@ class Reception {
     const found = takeKey(session.receiving, message);
     if (!found) return undefined;
 
-    const { extensions, content } = decryptFrame(found.key, message, context);
+    const { extensions, content } = decryptFrame(found.key, message, binding);
     this.#heard.add(session.id);
     if (message.epoch === 0) {
       if (session.withoutPrekey && content.length > 0) reject('malformed');
@@ -129,7 +132,9 @@ class Reception {
     if (message.riders.every((rider) => rider.session !== session.id)) session.peerConfirmed = true;
     takeRekeyStep(this.#self, peer, session, message.epoch, extensions);
     if (found.fresh) takePrekeySteps(peer, session, extensions);
-    return { content, sender: peer.identity, confirmed: true };
+    const statements = extensions.get(Extension.statements);
+    const said = statements && { ...parseStatements(statements), session: session.id };
+    return { content, sender: peer.identity, confirmed: true, ...(said && { said }) };
   }
 
   #noKey(message: Message): NoKey {
@@ -167,9 +172,9 @@ export function receive(
   self: Self,
   peers: Map<string, Peer>,
   bytes: Bytes,
-  context: Bytes,
+  binding: Bytes,
 ): Opened | NoKey {
   const message = parseMessage(bytes);
   const reception = new Reception(self, findPeer(self, peers, message));
-  return reception.handle(message, hex(H(bytes).slice(0, 16)), context);
+  return reception.handle(message, hex(H(bytes).slice(0, 16)), binding);
 }

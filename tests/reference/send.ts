@@ -2,7 +2,7 @@
 import { prekeyId, type Prekey } from './card.ts';
 import { step } from './chains.ts';
 import { initiate } from './handshake.ts';
-import { encodeFront, encryptFrame, Kind, LIMITS } from './message.ts';
+import { encodeFront, encryptFrame, Extension, Kind, LIMITS } from './message.ts';
 import type { OutgoingRider, Payload } from './message.ts';
 import { EMPTY, reject, type Bytes } from './notation.ts';
 import { addPrekeySteps, addRekeyStep } from './rekey.ts';
@@ -55,7 +55,13 @@ function riderOf(session: Session, carriesFrame: boolean): OutgoingRider[] {
   return [{ kind, session: id, body, link, role }];
 }
 
-export function send(self: Self, peer: Peer, content: Bytes, context: Bytes): Bytes {
+export function send(
+  self: Self,
+  peer: Peer,
+  content: Bytes,
+  context: Bytes,
+  statementsFor: (session: Session) => Bytes | undefined,
+): Bytes {
   if (content.length > LIMITS.content || context.length > LIMITS.context) reject('too_large');
   startIfNeeded(self, peer);
   const session = choose(self, peer, content);
@@ -66,6 +72,8 @@ export function send(self: Self, peer: Peer, content: Bytes, context: Bytes): By
     addRekeyStep(self, session, payload.extensions);
     addPrekeySteps(self, session, payload.extensions);
   }
+  const statements = statementsFor(session);
+  if (statements) payload.extensions.set(Extension.statements, statements);
   const { id, role, sending, previous } = session;
   const front = encodeFront({ ...sending, role, session: id, previous }, riders, payload);
   return encryptFrame(step(sending), front, context, payload, self.random);

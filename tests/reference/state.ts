@@ -4,6 +4,7 @@ import type { Chain, Receiving } from './chains.ts';
 import type { KeyPair } from './kem.ts';
 import type { Role } from './message.ts';
 import { U32_MAX, type Bytes, type Random } from './notation.ts';
+import type { Telling } from './roster.ts';
 
 const SESSIONS_IN_A_STATE = 4;
 const ENDED_IDS = 32;
@@ -64,6 +65,7 @@ export interface Peer {
   ended: string[];
   digests: string[];
   repair: boolean;
+  telling: Telling;
 }
 
 export interface OwnPrekey extends Prekey {
@@ -84,7 +86,16 @@ export interface Self {
 }
 
 export function newPeer(identity: Identity): Peer {
-  return { identity, prekey: undefined, sessions: [], ended: [], digests: [], repair: false };
+  const telling = { acknowledged: { siblings: [] }, backoff: 0, owed: [] };
+  return {
+    identity,
+    prekey: undefined,
+    sessions: [],
+    ended: [],
+    digests: [],
+    repair: false,
+    telling,
+  };
 }
 
 export const sessionOf = (peer: Peer, id: string): Session | undefined =>
