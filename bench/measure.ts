@@ -9,6 +9,7 @@ import type { Part } from './options.ts';
 import { commands } from './peers/commands.ts';
 import { homes, paste } from './peers/crowds.ts';
 import { libsignal, node } from './peers/node.ts';
+import { syncs } from './peers/syncs.ts';
 import { traffic } from './peers/traffic.ts';
 import { nativeRace } from './programs.ts';
 import type { Bench, Plan, Run } from './run.ts';
@@ -24,9 +25,10 @@ const others = {
   node,
   libsignal,
   traffic,
+  syncs,
   async scale(bench: Bench) {
     const { scale } = bench.run.plan;
-    for (const name of ['messages', 'contacts']) await nativeRace(bench, name, scale);
+    for (const name of ['messages', 'contacts', 'layer']) await nativeRace(bench, name, scale);
     await homes(bench);
     await paste(bench);
   },

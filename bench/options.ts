@@ -9,6 +9,7 @@ export const parts = [
   'libsignal',
   'commands',
   'scale',
+  'syncs',
   'traffic',
 ] as const;
 export type Part = (typeof parts)[number];

@@ -25,7 +25,11 @@ class Samples {
     const auto start = std::chrono::steady_clock::now();
     work();
     const std::chrono::duration<double, std::milli> took = std::chrono::steady_clock::now() - start;
-    if (!warming_up_) series_[name].push_back(took.count());
+    note(name, took.count());
+  }
+
+  void note(const std::string& name, double value) {
+    if (!warming_up_) series_[name].push_back(value);
   }
 
   void set_warming_up(bool warming_up) { warming_up_ = warming_up; }

@@ -23,5 +23,7 @@ void split_images(const Job& job);
 // Each of these sets ten times `count` in one home against `count` in each of ten homes.
 void scale_messages(const Job& job);
 void scale_contacts(const Job& job);
+// Sets `count` recipients against a tenth of that, and so on: growth.cpp.
+void scale_layer(const Job& job);
 
 }  // namespace pqwrap::bench

@@ -1,4 +1,5 @@
 import type { Run } from '../run.ts';
+import { growthSection, syncsSection } from './costs.ts';
 import { instancesSection } from './instances.ts';
 import { has } from './model.ts';
 import type { Plot, Section } from './model.ts';
@@ -23,9 +24,11 @@ const makers: [make: (run: Run) => Section, prefixes: string[]][] = [
   [imagesSection, ['images']],
   [stressSection, ['burst']],
   [racesSection, races],
+  [syncsSection, ['syncs']],
+  [growthSection, ['growth']],
   [commandsSection, ['commands']],
   [trafficSection, ['traffic']],
-  [targetsSection, [...races, 'commands']],
+  [targetsSection, [...races, 'commands', 'messages', 'burst', 'syncs']],
 ];
 
 function hasPoints({ series }: Plot): boolean {

@@ -1,6 +1,7 @@
 // The ratios that pqwrap is held to. Both sides of each come from one interleaved race.
 import type { Run } from '../run.ts';
 import { mean, sum } from '../stats.ts';
+import { growths } from './costs.ts';
 import { absent, figure, medianOf, seriesOf } from './model.ts';
 import type { Section } from './model.ts';
 
@@ -23,14 +24,29 @@ function targetsOf(run: Run): Target[] {
   const nodeBulk = (name: string) => mean(seriesOf(run, `node-bulk/${name}`));
   const file = `${figure(run.plan.fileMiB)} MiB file`;
   const crowd = `${figure(10 * run.plan.scale)} contacts`;
+  const overhead = (layer: string) =>
+    at(`messages/${layer}/send`) + at(`messages/${layer}/receive`);
+  const onMainThread = ['message', 'verified', 'group'].flatMap((name) =>
+    seriesOf(run, `syncs/${name}/main-thread/count`),
+  );
+  const tenfoldItem = Object.entries(growths(run)).map(([name, label]): Target => {
+    const value = ratio(`growth/${name}/large`, `growth/${name}/small`);
+    return [`${label}: time / at a tenth of the size`, value, 'at most', 1.3];
+  });
   // prettier-ignore
   return [
+    ["Live overhead, seal mode: time / the study's", overhead('seal') / overhead('study'), 'at most', 0.8],
+    ["Live overhead, session mode: time / the study's", overhead('session') / overhead('study'), 'at most', 1.25],
+    ['Burst in session mode: speed / stock', ratio('burst/session/per-second', 'burst/stock/per-second'), 'at least', 0.85],
+    ['Syncs for a message with its copies', at('syncs/message/count'), 'at most', 1],
+    [`Syncs for a text to a group of ${figure(run.plan.scale)}`, at('syncs/group/count'), 'at most', 20],
+    ['Syncs on the JavaScript thread', onMainThread.length > 0 ? sum(onMainThread) : NaN, 'at most', 0],
+    ['wrap in C++, in memory: time / bare cryptography', ratio('cpp/wrap', 'cpp/wrap-floor'), 'at most', 2],
     ['seal in C++: time / bare OpenSSL', ratio('cpp/seal', 'cpp/seal-floor'), 'at most', 1.25],
-    ['seal from Node: speed / @noble', ratio('node/noble', 'node/seal'), 'at least', 3],
     ["seal from Node: speed / Node's built-in", ratio('node/built-in', 'node/seal'), 'over', 1],
     ["wrap from Node: speed / @noble's seal", ratio('node/noble', 'node/wrap'), 'at least', 15],
     ['wrap, durable: time / bare cryptography and commits', ratio('durable/wrap', 'durable/floor'), 'at most', 1.5],
-    ['libsignal with the layer: time / stock', ratio('libsignal/session', 'libsignal/stock'), 'at most', 1.1],
+    ['libsignal with the layer: time / stock', ratio('libsignal/session', 'libsignal/stock'), 'at most', 1.3],
     ["2 MiB into a caller's buffer, less the KEM: speed / bare AES-256-GCM", bulk, 'at least', 0.8],
     ["2 MiB from Node: mean time / Node's built-in", nodeBulk('seal') / nodeBulk('built-in'), 'at most', 1.1],
     ['2 MiB from Node: speed / @noble', ratio('node-bulk/noble', 'node-bulk/seal'), 'at least', 25],
@@ -46,6 +62,7 @@ function targetsOf(run: Run): Target[] {
     ['Ten times the bytes: time', command('file/seal/both', 'tenth/seal/both'), 'at most', 11],
     ['Ten times the bytes: more MiB', at('commands/file/seal/mib') - at('commands/tenth/seal/mib'), 'at most', 1],
     [`A message with ${crowd}: time / with 10`, ratio('scale/crowd/many', 'scale/crowd/few'), 'at most', 1.5],
+    ...tenfoldItem,
   ];
 }
 

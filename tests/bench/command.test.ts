@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { parseOptions, parts, UsageError } from '../../bench/options.ts';
+import { spansOf } from '../../bench/peers/syncs.ts';
 import { race, randomPlaintext } from '../../bench/race.ts';
 import type { Trip } from '../../bench/race.ts';
 import { plans } from '../../bench/run.ts';
@@ -75,4 +76,17 @@ test('a race drops its warm-up, and fails on a wrong plaintext', async () => {
   assert.deepEqual([trips, samples.trip?.length], [22, 20]);
   const cut: Trip = (sent) => Promise.resolve(sent.subarray(1));
   await assert.rejects(raced(cut), /wrong plaintext/);
+});
+
+test('syncs are counted by span and by thread, once each', () => {
+  const trace = [
+    '7 fsync(3) = 0',
+    '7 access("/tmp/span message", F_OK) = -1 ENOENT',
+    '9 fdatasync(4 <unfinished ...>',
+    '7 fsync(3) = 0',
+    '9 <... fdatasync resumed>) = 0',
+    '7 access("/tmp/span idle", F_OK) = -1 ENOENT',
+    '7 fsync(3) = 0',
+  ];
+  assert.deepEqual(spansOf(trace.join('\n')), [{ name: 'message', syncs: 2, onMainThread: 1 }]);
 });

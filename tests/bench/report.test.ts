@@ -60,7 +60,7 @@ test("a run on Desktop's code and an ordinary run each leave the other's figures
 });
 
 test('docs/performance.md has a place for each section of a full run', () => {
-  const parts = ['messages', 'images', 'burst', 'cpp', 'commands', 'traffic'];
+  const parts = ['messages', 'images', 'burst', 'cpp', 'syncs', 'growth', 'commands', 'traffic'];
   const sections = [parts, ['instances']].flatMap((names) =>
     sectionsOf(runOf(Object.fromEntries(names.map((part) => [`${part}/x`, [1]])))),
   );
@@ -74,7 +74,7 @@ test('a target is met, missed or not measured', () => {
   const sealing = (ms: number) => ({ 'cpp/seal': [ms], 'cpp/seal-floor': [4] });
   assert.deepEqual(target(sealing(5), /seal in C/)?.slice(1), ['1.25', 'at most 1.25', 'met']);
   assert.equal(target(sealing(5.01), /seal in C/)?.[3], 'MISSED');
-  assert.equal(target({ 'node/noble': [2.9], 'node/seal': [1] }, /@noble/)?.[3], 'MISSED');
+  assert.equal(target({ 'node/noble': [14.9], 'node/wrap': [1] }, /@noble/)?.[3], 'MISSED');
   const verdicts = targetsSection(runOf({})).rows.map((row) => row[3]);
   assert.deepEqual([...new Set(verdicts)], ['not measured']);
 });
