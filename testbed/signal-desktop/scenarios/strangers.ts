@@ -5,6 +5,8 @@ import { deliveryReceipt, text } from '../../content.ts';
 import type { Desktop } from '../driver/desktop.ts';
 import { withCard } from '../driver/impostor.ts';
 import type { Impostor } from '../driver/impostor.ts';
+import { until } from '../driver/waiting.ts';
+import type { Copy } from '../driver/wiretap.ts';
 import type { Cast, Scenario } from './cast.ts';
 import {
   contactAt,
@@ -85,35 +87,47 @@ const override: Scenario = {
   },
 };
 
+/** The copies that `user` sends to a new stranger whose texts come with someone else's card. */
+async function answersToCard({ stage }: Cast, user: Desktop, card: Uint8Array): Promise<Copy[]> {
+  const stranger = await stage.addAccount('Mallory');
+  const probe = async () => {
+    const timestamp = Date.now();
+    const hello = text('Hello', { timestamp: BigInt(timestamp) });
+    await stranger.send(user.device, withCard(hello, Buffer.from(card)), { timestamp });
+    await user.shown(timestamp);
+  };
+  // Desktop sends receipts only once the request is accepted.
+  await probe();
+  await user.answerRequest(stranger.aci, 'accept');
+  await until('the stranger has our profile key', () => stranger.inbox.length > 0);
+  await stage.settle();
+  const copies = stage.wiretap.watch();
+  await probe();
+  const answers = () => sentTo(copies(), stranger, 1);
+  await until('the stranger has a receipt', () => answers().length > 0);
+  await stage.settle();
+  return answers();
+}
+
 const cardProbe: Scenario = {
   name: 'card-probe',
-  claim: "a stranger who shows a third person's card learns nothing of our session with them",
+  claim: "a stranger who shows a third person's card does not learn whether we know them",
   async run(cast) {
     const { stage } = cast;
     const { alice, bob } = await cast.pair();
-    const stranger = await stage.addAccount('Mallory');
-    const copies = stage.wiretap.watch();
-    const probe = async () => {
-      const timestamp = Date.now();
-      const hello = text('Hello', { timestamp: BigInt(timestamp) });
-      await stranger.send(alice.device, withCard(hello, stage.wiretap.cardOf(bob)), { timestamp });
-      await alice.shown(timestamp);
-    };
-    // Desktop sends receipts only once the request is accepted.
-    await probe();
-    await alice.answerRequest(stranger.aci, 'accept');
-    await stage.settle();
-    await probe();
-    await stage.settle();
-    await deliver(alice, bob, ordinaryText());
+    const unknown = cast.impostor(await stage.addAccount('Dan'), 'Dan');
+    const [unknownCard] = stage.build.library.dearmor(unknown.home.card());
+    assert.ok(unknownCard instanceof Uint8Array);
+    const known = await answersToCard(cast, alice, stage.wiretap.cardOf(bob));
+    const control = await answersToCard(cast, alice, unknownCard);
+    const sizes = (copies: Copy[]) => copies.map(({ padded }) => padded.length);
+    assert.deepEqual(sizes(known), sizes(control));
 
-    const answers = sentTo(copies(), stranger, 1);
-    assert.ok(answers.some(({ content, frame }) => content.content?.receiptMessage ?? frame));
+    const copies = stage.wiretap.watch();
+    await deliver(alice, bob, ordinaryText());
     const real = sessionsOf(stage, sentTo(copies(), bob, bob.device.deviceId));
-    assert.deepEqual(
-      sessionsOf(stage, answers).filter((session) => real.includes(session)),
-      [],
-    );
+    assert.ok(real.length > 0);
+    assert.ok(!sessionsOf(stage, known).some((session) => real.includes(session)));
   },
 };
 
