@@ -50,8 +50,8 @@ Result<Bytes> Messenger::seal(const Peer& peer, ByteView content, const sealing:
   return sealing::seal_message(*TRY(local_->addressee(peer)), content, binding);
 }
 
-Result<bool> Messenger::has_sessions(const Peer& peer) const {
-  return TRY(sessions_->load(peer.id())).link.has_sessions();
+Result<bool> Messenger::has_sessions(const PeerId& peer) const {
+  return TRY(sessions_->load(peer)).link.has_sessions();
 }
 
 Result<bool> Messenger::can_take_content(const Peer& peer) const {

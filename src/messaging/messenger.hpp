@@ -64,7 +64,7 @@ class Messenger {
 
   // The peers that we have, or lately had, the message's sessions with. Its frame's comes first.
   [[nodiscard]] Result<std::vector<PeerId>> known_senders(const session::Message& message) const;
-  [[nodiscard]] Result<bool> has_sessions(const Peer& peer) const;
+  [[nodiscard]] Result<bool> has_sessions(const PeerId& peer) const;
   // False if wrapping anything but an empty message for the peer would fail with `card_expired`.
   [[nodiscard]] Result<bool> can_take_content(const Peer& peer) const;
   // Makes our next message to the peer offer a new handshake.

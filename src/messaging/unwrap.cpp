@@ -252,8 +252,16 @@ Result<Unwrapped> Messenger::unwrap_from(const SignalSender& sender,
 
   // The session is one that began elsewhere. If its frame opens here, that is how a key moves.
   Result<Unwrapped> elsewhere = attempt(known.data());
-  if (elsewhere || !records_repair(elsewhere.error())) return elsewhere;
-  return attempt(own == known.end() ? nullptr : &*own);
+  if (!elsewhere && records_repair(elsewhere.error()))
+    return attempt(own == known.end() ? nullptr : &*own);
+
+  // We never answer such a session at this address. So the reply to our own handshake, which rides
+  // on it, must reach the address's sessions, or neither would ever be confirmed.
+  if (elsewhere && !elsewhere->confirmed && own != known.end()) {
+    const Result<Unwrapped> riders = attempt(&*own);
+    if (!riders && is_system_failure(riders.error())) return std::unexpected(riders.error());
+  }
+  return elsewhere;
 }
 
 Result<std::vector<PeerId>> Messenger::known_senders(const session::Message& message) const {

@@ -181,7 +181,11 @@ class Sender {
     if (mode() == Mode::session) return true;
     const bool was_required = !exchange_.conversation().policy.times.past.empty() ||
                               !TRY(exchange_.directory().settings())->default_times.past.empty();
-    return policy == StatedPolicy::automatic && was_required && TRY(messenger_.has_sessions(peer));
+    if (policy != StatedPolicy::automatic || !was_required) return false;
+    // A session that began before this address had a claim is kept under the key itself.
+    const bool is_held = exchange_.account().key(peer.fingerprint).held;
+    return TRY(messenger_.has_sessions(peer.id())) ||
+           (is_held && TRY(messenger_.has_sessions(peer.fingerprint)));
   }
 
   Result<> wrap(Bytes outside) {

@@ -268,6 +268,16 @@ TEST_F(Strangers, ACardAddedByHandJoinsOnceASessionProvesIt) {
   EXPECT_EQ(must(alice.device.contacts()).size(), 1U);
 }
 
+TEST_F(Strangers, AHandshakeEndsThoughAPastedFirstMessageWasNeverAnswered) {
+  must(alice.device.add_contact("Robert", must(bob.device.card())));
+  must(bob.device.add_contact(alice_id, must(alice.device.card())));
+  must(alice.device.open(must(bob.device.wrap(alice_id, say()))));
+  // Bob's frames go on in the pasted session, which has proved nothing at either address.
+  for (int round = 0; round < 2; ++round) bob.meet(alice);
+  EXPECT_EQ(bob.tell(alice, say()).trust, Trust::pinned);
+  EXPECT_EQ(alice.contact("robert").address, bob_id);
+}
+
 TEST_F(Strangers, AJoinKeepsARequireThatIsTheDefault) {
   must(alice.device.set_default_policy(Policy::require));
   must(alice.device.add_contact("Robert", must(bob.device.card())));
