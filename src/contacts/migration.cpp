@@ -137,6 +137,7 @@ class Migration {
     for (const schema_1::Demand& demand : old.demands) convert_demand(contact, demand);
     TRY(guess_name_source(contact));
     contact.has_protected = copies.wrapped > 0 || !contact.keys.empty();
+    contact.owes_lift = contact.is_group && old.ever_required;
     return contact;
   }
 
@@ -181,11 +182,20 @@ class Migration {
     if (key == keys_.end() || !key->second.peer.contact) return;
     const auto demander = old_.find(*key->second.peer.contact);
     if (demander == old_.end()) return;
+    std::string account = demander->second.kept.address;
     // A hand-added key made its demand from the address that it was tried out at.
-    const std::string& address = demander->second.kept.address;
-    contact.policy.demands.push_back({.account = address.empty() ? contact.address : address,
-                                      .key = old.by,
-                                      .stamp = old.stamp});
+    if (account.empty()) account = contact.is_group ? account_showing(old.by) : contact.address;
+    if (account.empty()) account = contact.address;
+    contact.policy.demands.push_back({.account = account, .key = old.by, .stamp = old.stamp});
+  }
+
+  // Empty if there is none.
+  [[nodiscard]] std::string account_showing(const Fingerprint& key) const {
+    const auto shows_it = [&](const schema_1::Device& device) { return device.kept.key == key; };
+    for (const auto& [id, old] : old_) {
+      if (std::ranges::any_of(old.devices, shows_it)) return old.kept.address;
+    }
+    return {};
   }
 
   // Schema 1 did not say who gave a name, so one that is also on a card is taken for the card's.

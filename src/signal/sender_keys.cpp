@@ -25,6 +25,10 @@ Result<Report> admit_to_sender_key(Transaction& transaction, const OutgoingMessa
     return fail(Errc::policy_refused, "a sender key cannot be used under the policy require",
                 "send to each device instead");
   }
+  if (is_private(content.kind) && exchange.conversation().owes_lift) {
+    return fail(Errc::policy_refused, "a sender key cannot tell a group that require has ended",
+                "send to each device instead");
+  }
   if (changes_wrapped_message(exchange)) {
     return fail(Errc::policy_refused, "a sender key cannot change a message that went wrapped",
                 "send to each device instead");

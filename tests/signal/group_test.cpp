@@ -65,6 +65,16 @@ TEST_F(Friends, OneMembersRequireBindsTheGroupUntilEachHasLiftedIt) {
   EXPECT_EQ(bob.broadcast(to_group(3000)).code(), "ok");
 }
 
+TEST_F(Friends, TheFirstMessageAfterRequireGoesToEachDeviceAndSoLiftsIt) {
+  alice.require(group_id());
+  alice.tell(bob, to_group(1000));
+  alice.relax(group_id());
+  EXPECT_EQ(alice.broadcast(to_group(2000)).code(), "policy_refused");
+  alice.tell(bob, to_group(2000));
+  EXPECT_EQ(alice.broadcast(to_group(3000)).code(), "ok");
+  EXPECT_EQ(bob.broadcast(to_group(3000)).code(), "ok");
+}
+
 TEST_F(Friends, MembersAreThoseOfOurLatestMessageAndWhoWroteSince) {
   alice.meet(carol);
   alice.send_to(bob, to_group(1));
