@@ -5,6 +5,7 @@
 
 #include "signal/content/framing.hpp"
 #include "signal/layer.hpp"
+#include "store/disk.hpp"
 #include "store/fixture.hpp"
 #include "support/devices.hpp"
 
@@ -34,12 +35,17 @@ class Frozen : public ::testing::Test {
   }
 
   // Works on a copy, with the modes that git does not keep.
-  Device home_of(const std::string& name, store::Passphrase given = no_passphrase) {
+  fs::path copy_home(const std::string& name) {
+    fs::remove_all(scratch / name);
     fs::create_directory(scratch / name);
     fs::permissions(scratch / name, fs::perms::owner_all);
     fs::copy_file(folder / (name + ".db"), scratch / name / "pqwrap.db");
     fs::permissions(scratch / name / "pqwrap.db", fs::perms::owner_read | fs::perms::owner_write);
-    return load(scratch / name, given);
+    return scratch / name;
+  }
+
+  Device home_of(const std::string& name, store::Passphrase given = no_passphrase) {
+    return load(copy_home(name), given);
   }
 
   static std::string text(Device& device, ByteView message, const OpenOptions& options = {}) {
@@ -148,6 +154,42 @@ TEST_F(Frozen, AStrangersSessionAndAnUnusedPrekeySurvive) {
   must(bob.accept(stranger.identity.fingerprint, "carol"));
   EXPECT_EQ(text(bob, file("stranger.wrapped")), "again");
   EXPECT_EQ(text(bob, file("first.wrapped")), "first");
+}
+
+// A disk that takes nothing more, or half a write, leaves the files as a crash at that step does.
+TEST_F(Frozen, AMigrationThatIsCutShortAtAnyStepLosesNothing) {
+  const Disk disk;
+  const auto contents = [](const fs::path& home) {
+    const auto store = must(store::open(home, no_passphrase));
+    const auto transaction = must(store->begin(store::Access::read));
+    std::vector<std::pair<Bytes, Bytes>> records;
+    for (std::uint8_t table = 0; table < store::first_live_table; ++table) {
+      for (const store::Record& record : must(transaction->list(store::Table{table})))
+        records.emplace_back(copy_of(record.key), copy_of(record.value));
+    }
+    return std::pair(must(transaction->version()), records);
+  };
+  const auto original = contents(copy_home("bob"));
+  int undone = 0;
+  Disk::fail_each_step([&](const Disk::Arm& arm) {
+    const fs::path home = copy_home("bob");
+    arm();
+    std::ignore = store::open(home, no_passphrase).and_then([](auto store) {
+      return device::Core::start(std::move(store), at_the_time());
+    });
+    const bool failed = Disk::mend();
+    if (const auto found = contents(home); found.first != store::schema_version) {
+      EXPECT_TRUE(found == original);
+      ++undone;
+    }
+
+    Device bob = load(home, no_passphrase);
+    EXPECT_EQ(must(bob.contact("alice")).address, alice_address.account);
+    EXPECT_EQ(must(bob.strangers()).size(), 1U);
+    EXPECT_EQ(text(bob, file("late.wrapped")), "late");
+    return failed;
+  });
+  EXPECT_GT(undone, 10);
 }
 
 TEST_F(Frozen, DISABLED_Make) {
