@@ -68,7 +68,10 @@ scenario('stripping cards and frames later brings no fall back to stock', async 
   await keepTalking(bed, alice, bob);
   assert.deepEqual([alice, bob].map(markersRead), [0, 0]);
 
+  // Each now takes the other for a device without the layer, until one sends an invitation.
   alice.tamper = bob.tamper = undefined;
+  await assert.rejects(alice.send(bob, text(marker)), { code: 'no_card', message: /no longer/ });
+  await say(bed, alice, bob, '/pqwrap');
   await keepTalking(bed, alice, bob);
   assert.deepEqual([alice, bob].map(markersRead), [2, 2]);
   assertNoLeak(bed);

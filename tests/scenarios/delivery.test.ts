@@ -152,6 +152,8 @@ scenario('a crash neither loses a first message nor takes away its mark', async 
   const alice = await bed.addUser('Alice', layered);
   const bob = await bed.addUser('Bob', { ...layered, receipts: false });
   await say(bed, alice, bob, 'hello');
+  // Under auto, a contact's very first frame needs no mark.
+  setPolicy(alice, bob, 'require');
   await alice.stop();
   await bob.send(alice, text('step 1'));
   await crashOnArrival(alice);

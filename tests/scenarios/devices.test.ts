@@ -179,20 +179,22 @@ for (const [loss, lose] of Object.entries(losses)) {
   }
 }
 
-scenario('a device that loses the layer shows a notice, and is never unpinned', async (bed) => {
+scenario('a device that loses the layer shows one notice, and is never unpinned', async (bed) => {
   const [alice, bob] = await acquaintedPair(bed);
+  const before = contactOf(alice, bob).devices;
   await bob.start();
-  for (let round = 0; round < 3; round++) {
-    assert.deepEqual((await say(bed, alice, bob, 'wrapped')).formsTo(bob), ['wrapped']);
-    assert.equal(lastShown(bob).body, texts.notice);
-    await say(bed, bob, alice, 'I cannot read that');
-    assert.equal(unmark(lastShown(alice).body), 'I cannot read that');
-  }
+  for (const body of ['one', 'two', 'three']) await say(bed, alice, bob, body);
+  assert.deepEqual(shown(bob), [texts.notice, 'two', 'three']);
+  assert.deepEqual(
+    contactOf(alice, bob).devices.map(({ identity, trust }) => [identity, trust]),
+    before.map(({ identity }) => [identity, 'pinned']),
+  );
 
   await bob.start(layered);
   clearInboxes(bed);
   await say(bed, alice, bob, 'and now?');
-  assert.deepEqual(shown(bob), ['and now?']);
+  assert.deepEqual(shown(bob).map(unmark), ['and now?']);
+  assert.deepEqual((await say(bed, alice, bob, 'good')).formsTo(bob), ['wrapped']);
 });
 
 scenario("a device that loses the layer's session shows the loss, and recovers", async (bed) => {

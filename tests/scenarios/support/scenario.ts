@@ -18,6 +18,18 @@ export interface ScenarioOptions {
 }
 
 /**
+ * For a family of variants that differ in ways unrelated to the host's facts. Each scenario made with
+ * the result gets one run, the two by turns, which halves the family's time.
+ */
+export function byTurns(make = scenario): typeof scenario {
+  let facts = false;
+  return (name, body, options) => {
+    facts = !facts;
+    make(name, body, { facts, ...options });
+  };
+}
+
+/**
  * Runs `body` for each of the runs, on a server of its own. It also fails if a client's background
  * work did, unless `body` has taken that error from the desktop's list.
  */
