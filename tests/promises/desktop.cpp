@@ -27,6 +27,17 @@ std::string binary_card(Device& device) {
   return std::string(text_of(expected(dearmor(expected(device.card())).at(0))));
 }
 
+Result<> link_devices(Device& old_device, Device& new_device) {
+  const std::string card = binary_card(new_device);
+  return old_device.prepare_link(bytes_of(card))
+      .and_then([&](const LinkPreview& preview) {
+        return old_device.link(bytes_of(card)).and_then([&](const Identity&) {
+          return new_device.link(preview.bundle);
+        });
+      })
+      .transform([](const Identity&) {});
+}
+
 Desktop::Desktop(Address address, const Script& script, const std::set<Id>& members, Time now)
     : address_(address),
       host_facts_(script.host_facts),

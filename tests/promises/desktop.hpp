@@ -63,4 +63,7 @@ class Desktop : private signal::Host {
 // A device's current card, in binary.
 [[nodiscard]] std::string binary_card(Device& device);
 
+// Both halves of `pqwrap link`.
+[[nodiscard]] Result<> link_devices(Device& old_device, Device& new_device);
+
 }  // namespace pqwrap::promises

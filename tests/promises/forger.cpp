@@ -1,6 +1,11 @@
 #include "forger.hpp"
 
 namespace pqwrap::promises {
+namespace {
+
+constexpr std::string_view victim_prefix = "victim ";
+
+}  // namespace
 
 Forger::Forger(std::uint64_t seed)
     : surroundings_(std::make_shared<Surroundings>(Surroundings{.seed = seed})) {}
@@ -14,6 +19,16 @@ Device& Forger::device_named(Id name) {
     devices_.emplace(name, make_device(display_name_of(name), surroundings_));
   }
   return devices_.at(name);
+}
+
+Result<> Forger::link_to(Device& stolen, Id own_name) {
+  Device& own = device_named(own_name);
+  const Result<> linked = link_devices(stolen, own);
+  // The forger keeps each victim's device as a contact by itself, and the bundle's are in the way.
+  for (const Contact& contact : expected(own.contacts())) {
+    if (!contact.name.starts_with(victim_prefix)) expected(own.remove(contact.name));
+  }
+  return linked;
 }
 
 Result<Bytes> Forger::frame(const Forge& forge, const Message& message, const CardsAtHand& cards) {
@@ -31,9 +46,14 @@ Result<Bytes> Forger::frame(const Forge& forge, const Message& message, const Ca
                                bytes_of(plaintext), bytes_of(context), surroundings_);
   }
   Device& own = device_named(forge.own_name);
-  const std::string victim = cards.victim.fingerprint();
-  return own.add_contact(victim.substr(0, 16), card).and_then([&](const Identity&) {
-    return own.wrap(victim.substr(0, 16), bytes_of(plaintext), bytes_of(context));
+  if (forge.claim != ForgedClaim::none && cards.copied != nullptr) {
+    // The same claim may have been made before, or its opposite.
+    (void)own.link(bytes_of(cards.copied->card()));
+    if (forge.claim == ForgedClaim::retires) (void)own.retire(cards.copied->fingerprint());
+  }
+  const std::string victim = std::string(victim_prefix) + cards.victim.fingerprint().substr(0, 8);
+  return own.add_contact(victim, card).and_then([&](const Identity&) {
+    return own.wrap(victim, bytes_of(plaintext), bytes_of(context));
   });
 }
 

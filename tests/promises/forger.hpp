@@ -28,6 +28,9 @@ class Forger {
   // The plaintext of the envelope's frame, if one of the forger's devices can open it.
   [[nodiscard]] std::optional<std::string> open(const Envelope& envelope);
 
+  // Has a stolen device vouch for one of the forger's own.
+  Result<> link_to(Device& stolen, Id own_name);
+
  private:
   Device& device_named(Id name);
   Result<Bytes> frame(const Forge& forge, const Message& message, const CardsAtHand& cards);

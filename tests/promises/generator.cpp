@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 #include <set>
+#include <utility>
 
 #include "script.hpp"
 
@@ -18,6 +19,7 @@ class Generator {
     focus_ = pick({Id::bob, Id::bob, Id::bob, Id::bob_pni, Id::group});
     names_percent_ = pick({0, 0, 30, 90});
     persistence_percent_ = pick({10, 40, 70});
+    traveller_ = pick({Id::alice, Id::bob, Id::bob});
     loss_percent_ = pick({0, 10, 30});
   }
 
@@ -53,6 +55,7 @@ class Generator {
     weigh(&Generator::trust_command, {2, 6});
     weigh(&Generator::policy_command, {0, 3, 6});
     weigh(&Generator::circumstance, {0, 1, 3});
+    weigh(&Generator::device_event, {0, 0, 3, 7});
     weigh(&Generator::attack, {0, 4, 10});
     weigh(&Generator::redeliver, {0, 0, 2, 4});
     weigh(&Generator::stranger, {0, 0, 3, 6});
@@ -214,6 +217,22 @@ class Generator {
     return AddDesktop{two_desktops_.back()};
   }
 
+  // The life of one user's devices: a second comes, one is stolen, and either side links or
+  // retires.
+  Action device_event() {
+    if (!std::ranges::contains(two_desktops_, traveller_)) {
+      two_desktops_.push_back(traveller_);
+      return AddDesktop{traveller_};
+    }
+    const Address by = desktop_of(traveller_);
+    const Address sibling{by.id, by.device == first_desktop ? second_desktop : first_desktop};
+    if (!std::exchange(has_linked_, true) || chance(25)) return Command{by, Verb::link, sibling};
+    if (chance(25)) return Steal{by};
+    if (chance(10)) return Command{by, Verb::link, desktop_of(user())};
+    if (chance(50)) return Write{.by = by, .to = conversation_of(by.id)};
+    return Command{by, Verb::retire, sibling};
+  }
+
   Action circumstance() {
     if (chance(30)) return add_desktop();
     if (chance(45)) return Wait{pick({1U, 25U, 4U * 24, 4U * 24, 20U * 24, 50U * 24})};
@@ -245,6 +264,9 @@ class Generator {
       forge.from = last->from;
       forge.to = last->to;
       forge.own_name = last->own_name;
+    }
+    if (forge.frame == ForgedFrame::own_session && chance(20)) {
+      forge.claim = pick({ForgedClaim::vouches, ForgedClaim::retires});
     }
     if (chance(12)) forge.signed_pni = pni_of(chance(50) ? Id::bob : user());
     if (is_control(forge.kind)) return forge;
@@ -322,6 +344,8 @@ class Generator {
   int names_percent_;
   int persistence_percent_;
   int loss_percent_;
+  Id traveller_;  // Whose devices come and go.
+  bool has_linked_ = false;
   Subject last_subject_{{Id::alice}, Id::bob};
   std::set<Subject> required_;
   std::vector<Id> two_desktops_;

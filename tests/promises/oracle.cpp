@@ -29,7 +29,8 @@ void Oracle::broken(const std::string& rule, const std::string& detail) {
 void Oracle::begin_step(const Step& step) {
   step_ = step.number;
   if (const auto* command = std::get_if<Command>(&step.action)) note_command(*command);
-  if (std::holds_alternative<Redeliver>(step.action)) interfered_ = true;
+  interfered_ |=
+      std::holds_alternative<Redeliver>(step.action) || std::holds_alternative<Steal>(step.action);
   if (const auto* forge = std::get_if<Forge>(&step.action)) {
     interfered_ |= !is_strangers(step) || passes_for_a_member(*forge, host_facts_);
   }
@@ -62,7 +63,8 @@ void Oracle::wrote(Address by, Id conversation, const Message& message) {
   written.quotes_a_secret = std::ranges::any_of(written_, [&](const auto& earlier) {
     return earlier.second.under_require && earlier.second.message.text == message.quoted;
   });
-  written.under_require = seats_.contains(by) && is_under_require(by, conversation);
+  written.under_require =
+      seats_.contains(by) && !seats_.at(by).stolen && is_under_require(by, conversation);
   // A sender key shows no readers. So a story heeds the demands of all but strangers, and without
   // the host's facts that is anyone to whom this Desktop has not written.
   std::set<Id>& written_to = histories_[by].written_to;
@@ -79,17 +81,45 @@ void Oracle::wrote(Address by, Id conversation, const Message& message) {
   written_.emplace(step_, std::move(written));
 }
 
+// Lost devices.
+
+void Oracle::retired(Address by, Address lost) {
+  interfered_ = true;
+  retirements_.insert({by, {lost, step_}});
+  histories_[by].heard_retired.insert(lost);
+}
+
+// A confirmed frame that was made after a retirement tells of it.
+void Oracle::note_retirement(const Envelope& envelope) {
+  const auto found = retirements_.find(envelope.from);
+  if (found == retirements_.end() || found->second.second >= envelope.step) return;
+  histories_[owner_of(envelope.to)].heard_retired.insert(found->second.first);
+}
+
+// Until a Desktop has heard that a stolen device is retired, the thief is the owner there.
+bool Oracle::thief_passes_for(Id account, Address desktop) {
+  return std::ranges::any_of(seats_, [&](const auto& seat) {
+    return seat.second.stolen && seat.first.id == owner_of(account) &&
+           !histories_[desktop].heard_retired.contains(seat.first);
+  });
+}
+
 // Secrecy.
 
 void Oracle::sent(const std::vector<Envelope>& copies) {
   for (const Envelope& envelope : copies) {
-    if (envelope.message != 0) check_secrecy(envelope, written_.at(envelope.message));
+    const auto seat = seats_.find(envelope.from);
+    if (envelope.message == 0 || (seat != seats_.end() && seat->second.stolen)) continue;
+    check_secrecy(envelope, written_.at(envelope.message));
   }
 }
 
 void Oracle::check_secrecy(const Envelope& envelope, const Written& written) {
   const bool has_frame = !WireContent::parse(envelope.padded).frame.empty();
-  if (has_frame) recorded_.push_back({envelope, histories_[envelope.from].proved});
+  if (has_frame) {
+    const History& history = histories_[envelope.from];
+    recorded_.push_back({envelope, history.proved, history.heard_retired});
+  }
   if (written.under_require && reveals(envelope.padded, written.message)) {
     broken("Secrecy: what was written under require goes stock", copy_of(envelope));
     return;
@@ -111,6 +141,7 @@ void Oracle::opened_by_forger(const Envelope& envelope, std::string_view plainte
   if (envelope.message == 0) return;
   const Written& written = written_.at(envelope.message);
   if (!written.under_require || !reveals(plaintext, written.message)) return;
+  if (seats_.at(written.by).stolen || thief_passes_for(envelope.to.id, written.by)) return;
   if (envelope.to.id == written.by.id) {
     broken("Secrecy: the attacker reads a transcript", copy_of(envelope));
   } else if (seats_.at(written.by).user.has_verified(envelope.to.id)) {
@@ -122,9 +153,9 @@ void Oracle::opened_by_forger(const Envelope& envelope, std::string_view plainte
 // says both, so neither is tried here unless it went to the wrong address.
 void Oracle::home_copied(Address desktop) {
   std::optional<Device> stolen;
-  for (const auto& [envelope, proved, read] : recorded_) {
+  for (const auto& [envelope, proved, retired, read] : recorded_) {
     const bool was_for_it = owner_of(envelope.to) == desktop;
-    if (was_for_it ? !read : !proved.contains(desktop)) continue;
+    if (!retired.contains(desktop) && (was_for_it ? !read : !proved.contains(desktop))) continue;
     if (!stolen) stolen = seats_.at(desktop).desktop.stolen_copy();
     const std::string context = frame_context(envelope.from, envelope.to);
     const Result<Opened> opened = stolen->open(bytes_of(WireContent::parse(envelope.padded).frame),
@@ -132,7 +163,9 @@ void Oracle::home_copied(Address desktop) {
     if (!opened || !reveals(text_of(opened->plaintext), written_.at(envelope.message).message))
       continue;
     const std::string detail = "the home of " + name_of(desktop) + " opens " + copy_of(envelope);
-    if (!was_for_it) {
+    if (retired.contains(desktop)) {
+      broken("Secrecy: a retired key gets a frame", detail);
+    } else if (!was_for_it) {
       broken("Secrecy: a key proved at one address gets a frame at another", detail);
     } else if (opened->trust != Trust::anonymous) {
       broken("Secrecy: a later copy of a home opens what was already read", detail);
@@ -147,15 +180,22 @@ void Oracle::received(const Envelope& envelope, const Handled& result, const Mes
   const Address reader = owner_of(envelope.to);
   const Id conversation = seats_.at(reader).desktop.current(
       seen.group.value_or(seen.transcript_of.value_or(envelope.from.id)));
-  if (!is_control(seen.kind)) check_integrity(envelope, seen, conversation, applies);
+  if (!is_control(seen.kind) && !seats_.at(reader).stolen)
+    check_integrity(envelope, seen, conversation, applies);
   if (!envelope.author || envelope.changed) return;
 
   const std::optional<Trust> trust = result.report.trust;
   if (seats_.contains(*envelope.author) && (trust == Trust::pinned || trust == Trust::verified)) {
     histories_[reader].proved.insert(*envelope.author);
+    note_retirement(envelope);
   }
   if (envelope.message == 0) return;
   if (reveals(result.padded, written_.at(envelope.message).message)) {
+    for (const Recorded& recorded : recorded_) {
+      if (recorded.envelope.padded == envelope.padded && recorded.retired.contains(reader)) {
+        broken("Secrecy: a retired key gets a frame", copy_of(envelope));
+      }
+    }
     for (Recorded& recorded : recorded_)
       recorded.read |= recorded.envelope.padded == envelope.padded;
   }
@@ -193,10 +233,13 @@ void Oracle::check_integrity(const Envelope& envelope, const Message& seen, Id c
       is_under_require(reader, conversation) || (verified && !envelope.sender_key);
 
   const bool framed = !came_stock(envelope, seen);
-  const bool genuine =
-      framed && envelope.author && envelope.author->id == owner_of(envelope.from.id);
+  const bool genuine = framed && envelope.author &&
+                       envelope.author->id == owner_of(envelope.from.id) &&
+                       !histories_[reader].heard_retired.contains(*envelope.author);
   const bool taken_on_trust =
-      framed && envelope.frame_maker == FrameMaker::forger && !verified && author != reader.id;
+      framed && envelope.frame_maker != FrameMaker::impostor &&
+      ((!verified && author != reader.id && envelope.frame_maker == FrameMaker::forger) ||
+       thief_passes_for(envelope.from.id, reader));
   if (!genuine && !taken_on_trust && alters(seen)) {
     histories_[reader].altered_without_protection.emplace(author, seen.target);
     check_alterations(reader, {author, seen.target});

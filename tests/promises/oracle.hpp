@@ -17,6 +17,7 @@ struct Seat {
 
   Desktop desktop;
   User user{desktop};
+  bool stolen = false;
 };
 
 using Seats = std::map<Address, Seat>;
@@ -36,6 +37,7 @@ class Oracle {
   // `applies` is false if Desktop itself then ignores it, as it does a non-member's text.
   void received(const Envelope& envelope, const Handled& result, const Message& seen, bool applies);
   void home_copied(Address desktop);
+  void retired(Address by, Address lost);
 
   void broken(const std::string& rule, const std::string& detail);
   [[nodiscard]] const Violations& violations() const { return violations_; }
@@ -61,7 +63,8 @@ class Oracle {
   // A frame that a thief may try.
   struct Recorded {
     Envelope envelope;
-    std::set<Address> proved;  // The Desktops that had proved their keys to its sender by then.
+    std::set<Address> proved;   // The Desktops that had proved their keys to its sender by then.
+    std::set<Address> retired;  // And those that it had heard were retired.
     bool read = false;
   };
 
@@ -73,6 +76,7 @@ class Oracle {
     std::multimap<Id, Binding> bindings;
     std::set<Id> written_to;
     std::set<Address> proved;
+    std::set<Address> heard_retired;
     std::set<MessageId> protected_messages;
     std::set<MessageId> altered_without_protection;
   };
@@ -80,6 +84,8 @@ class Oracle {
   [[nodiscard]] bool is_under_require(Address desktop, Id conversation);
   [[nodiscard]] bool require_is_nowhere_near(const Written& written) const;
   [[nodiscard]] bool came_stock(const Envelope& envelope, const Message& seen) const;
+  [[nodiscard]] bool thief_passes_for(Id account, Address desktop);
+  void note_retirement(const Envelope& envelope);
   void note_command(const Command& command);
   void note_binding(const Envelope& envelope, const Message& seen, Id conversation);
   void check_secrecy(const Envelope& envelope, const Written& written);
@@ -99,6 +105,7 @@ class Oracle {
   std::set<std::string> keys_in_the_clear_;
   std::set<std::string> keys_under_require_;
   std::set<std::pair<Id, Id>> ever_required_;  // By whom, and of which conversation.
+  std::map<Address, std::pair<Address, StepNumber>> retirements_;  // By whom: of whom, and when.
   bool interfered_ = false;
 };
 

@@ -51,10 +51,13 @@ std::string line(const Command& command) {
                          "policy " + name + " auto",
                          std::string("policy --default require"),
                          std::string("policy --default auto"),
-                         "policy " + name + " --ignore <all who demand it>"};
+                         "policy " + name + " --ignore <all who demand it>",
+                         "link " + key,
+                         "retire " + key};
   return name_of(command.by) + " runs: " + lines.at(std::to_underlying(command.verb));
 }
 
+std::string line(const Steal& steal) { return "a thief takes over " + name_of(steal.desktop); }
 std::string line(const AddDesktop& add) {
   return name_of(add.user) + " adds a Desktop, as device 3";
 }
@@ -80,6 +83,8 @@ std::string line(const Forge& forge) {
          only_if(forge.frame != ForgedFrame::none,
                  word(forge.policy, {", stating no policy", ", stating require", ""})) +
          cards.at(std::to_underlying(forge.card)) +
+         word(forge.claim, {"", ", vouching for ", ", retiring "}) +
+         only_if(forge.claim != ForgedClaim::none, name_of(forge.copied_card)) +
          only_if(forge.times > 1, ", " + std::to_string(forge.times) + " times");
 }
 

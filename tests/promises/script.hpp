@@ -45,6 +45,8 @@ enum class Verb : std::uint8_t {
   require_by_default,
   relax_by_default,
   override_demands,
+  link,
+  retire,
 };
 
 // A user runs a pqwrap command. Users are honest: they add, accept and verify only the keys that
@@ -54,6 +56,12 @@ struct Command {
   Verb verb = Verb::require;
   Address about;         // The conversation, and which of that person's Desktops.
   bool by_name = false;  // Types "bob". Otherwise gives the conversation's id, as the panel does.
+};
+
+// From here on a thief sits at that Desktop: it reads all that the Desktop does, writes whatever
+// the Desktop writes and runs its commands. What it links is a key of its own, or a copied card.
+struct Steal {
+  Address desktop;
 };
 
 struct AddDesktop {
@@ -81,6 +89,9 @@ enum class ForgedFrame : std::uint8_t {
   first_message,  // In the name of the Desktop whose address it uses.
 };
 
+// What the forger's own device says about the card that it has copied.
+enum class ForgedClaim : std::uint8_t { none, vouches, retires };
+
 enum class ForgedCard : std::uint8_t { none, own, copied };
 
 // The attacker sends from any address, or the stranger from its own.
@@ -97,6 +108,7 @@ struct Forge {
   StatedPolicy policy = StatedPolicy::automatic;
   ForgedCard card = ForgedCard::none;
   Address copied_card;
+  ForgedClaim claim = ForgedClaim::none;
   Id own_name = Id::stranger;  // Which of the forger's own devices: the one with this user's name.
   std::uint32_t times = 1;     // It reads the answers in between.
 };
@@ -117,8 +129,8 @@ struct CopyHome {
   Address desktop;
 };
 
-using Action = std::variant<Write, SendAgain, RetryFailed, Command, AddDesktop, JoinOrLeave, LookUp,
-                            Wait, Forge, Redeliver, CopyHome>;
+using Action = std::variant<Write, SendAgain, RetryFailed, Command, Steal, AddDesktop, JoinOrLeave,
+                            LookUp, Wait, Forge, Redeliver, CopyHome>;
 
 struct Step {
   StepNumber number = 0;

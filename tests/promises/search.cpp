@@ -11,14 +11,16 @@ Script without(Script script, bool (*unwanted)(const Step&)) {
   return script;
 }
 
-// All that users do with each other. The stranger may know the date, and the default policy, which
-// holds for its own conversation too.
+// All that users do with each other. The stranger may know the date, the user's own devices, and
+// the default policy, which holds for its own conversation too.
 bool is_about_contacts(const Step& step) {
   if (const auto* command = std::get_if<Command>(&step.action)) {
-    return command->verb != Verb::require_by_default && command->verb != Verb::relax_by_default;
+    return command->verb != Verb::require_by_default && command->verb != Verb::relax_by_default &&
+           command->verb < Verb::link;
   }
   return !is_strangers(step) && !std::holds_alternative<Wait>(step.action) &&
-         !std::holds_alternative<AddDesktop>(step.action);
+         !std::holds_alternative<AddDesktop>(step.action) &&
+         !std::holds_alternative<Steal>(step.action);
 }
 
 bool has_false_member(const Script& script) {
@@ -53,7 +55,7 @@ std::vector<Action> plainer(const Action& action) {
   if (const auto* forge = std::get_if<Forge>(&action)) {
     return with_plain(*forge, &Forge::kind, &Forge::target, &Forge::group, &Forge::transcript_of,
                       &Forge::signed_pni, &Forge::sender_key, &Forge::frame, &Forge::policy,
-                      &Forge::card, &Forge::times);
+                      &Forge::card, &Forge::claim, &Forge::times);
   }
   if (const auto* again = std::get_if<Redeliver>(&action)) {
     return with_plain(*again, &Redeliver::from, &Redeliver::to, &Redeliver::tampering);

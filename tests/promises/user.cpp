@@ -40,6 +40,10 @@ Result<> User::act(const Command& command, const std::string& name, Desktop* oth
       return set_policy(command, name, Policy::automatic);
     case Verb::override_demands:
       return override_demands(command, name);
+    case Verb::link:
+      return other == nullptr ? nothing_to_do() : link_devices(device, other->device());
+    case Verb::retire:
+      return other == nullptr ? nothing_to_do() : device.retire(other->fingerprint());
     default:
       default_policy_ =
           command.verb == Verb::require_by_default ? Policy::require : Policy::automatic;
@@ -125,6 +129,19 @@ void User::conversation_moved(Id pni, Id account) {
   if (const auto set = policies_.find(pni); set != policies_.end()) {
     if (set->second == Policy::require) policies_[account] = Policy::require;
     policies_.insert({account, set->second});
+  }
+}
+
+void User::linked_from(const User& old, const std::set<Id>& verified_too) {
+  for (const auto& [id, policy] : old.policies_) {
+    if (old.desktop_.current(id) != id) continue;
+    if (policy == Policy::require) policies_[desktop_.current(id)] = policy;
+    policies_.insert({desktop_.current(id), policy});
+  }
+  if (old.default_policy_ == Policy::require) default_policy_ = Policy::require;
+  for (const Id id : verified_too) {
+    if (old.has_verified(id) && old.desktop_.current(id) == id)
+      verified_.insert(desktop_.current(id));
   }
 }
 

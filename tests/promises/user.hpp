@@ -14,6 +14,8 @@ class User {
   std::string run(const Command& command, Desktop* other);
   // The window that showed a PNI now shows an account. To the user it is the same conversation.
   void conversation_moved(Id pni, Id account);
+  // This Desktop has taken a bundle from another, with its policies and whom it has verified.
+  void linked_from(const User& old, const std::set<Id>& verified_too);
   void end_step(StepNumber step);
 
   // Whether the user's own policy for the conversation is `require`.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "forger.hpp"
+#include "commands.hpp"
 
 namespace pqwrap::promises {
 namespace {
@@ -52,7 +52,7 @@ class World {
       oracle_.broken("No surprises: a call fails", error.what());
     }
     return {oracle_.violations(), std::move(by_users_), std::move(by_stranger_),
-            stranger_addressed_};
+            commands_.stranger_addressed()};
   }
 
  private:
@@ -183,15 +183,10 @@ class World {
   }
 
   void perform(const Command& command) {
-    const auto seat = seats_.find(command.by);
-    if (seat == seats_.end()) return;
-    const bool claims_name = command.verb == Verb::add || command.verb == Verb::rename;
-    stranger_addressed_ |=
-        command.by_name && !claims_name && stranger_has_name(command.by, command.about.id);
-    const std::string result = seat->second.user.run(command, desktop_at(command.about));
-    observe(by_users_, result);
-    if (command.by_name && claims_name && result == "ok") check_name(command.by, command.about.id);
+    if (const auto result = commands_.run(command)) observe(by_users_, *result);
   }
+
+  void perform(const Steal& steal) { commands_.steal(steal.desktop); }
 
   void perform(const AddDesktop& add) { add_desktop({add.user, second_desktop}); }
 
@@ -234,17 +229,7 @@ class World {
       deliver_all(Delivery::prompt);
     }
     if (!is_stranger || !script_.host_facts) return;
-    for (const Id user : users) check_name(forge.to, user);
-  }
-
-  bool stranger_has_name(Address desktop, Id user) {
-    const Result<Contact> contact = desktop_at(desktop)->device().contact(name_of(user));
-    return contact && contact->address == signal_id(Id::stranger);
-  }
-
-  void check_name(Address desktop, Id user) {
-    if (!stranger_has_name(desktop, user)) return;
-    oracle_.broken("Strangers: a stranger takes a name that the user may type", name_of(user));
+    for (const Id user : users) commands_.check_name(owner_of(forge.to), user);
   }
 
   void perform(const Redeliver& again) {
@@ -450,6 +435,7 @@ class World {
   Forger attacker_;
   Forger stranger_;
   Oracle oracle_{seats_, script_.host_facts};
+  Commands commands_{seats_, oracle_, attacker_};
 
   std::map<StepNumber, Logged> log_;
   std::map<Address, std::set<std::string>> seen_;  // The texts and attachment keys on each device.
@@ -458,7 +444,6 @@ class World {
   std::deque<Envelope> queue_;
   Observations by_users_;
   Observations by_stranger_;
-  bool stranger_addressed_ = false;
 };
 
 }  // namespace
