@@ -1,6 +1,7 @@
 #include "contacts/bundling.hpp"
 
 #include "contacts/address.hpp"
+#include "contacts/choices.hpp"
 #include "contacts/names.hpp"
 #include "contacts/pinning.hpp"
 #include "contacts/vouching.hpp"
@@ -134,6 +135,10 @@ Result<> take_policy(Directory& directory, ContactRecord& contact, const Bundled
       policy.times.past.add(TRY(directory.settings())->default_times.until(directory.instant()));
     }
     policy.chosen = theirs.policy;
+  }
+  // Here the number's conversation may have moved to an account already.
+  if (theirs.policy == Policy::require && is_phone_identity(contact.address)) {
+    TRY(set_policy(directory, contact.address, Policy::require));
   }
   policy.inherited = policy.inherited || signal.inherited;
   for (const auto& [account, device, key, stamp] : signal.demands) {

@@ -294,7 +294,8 @@ void Oracle::handed_over(StepNumber message, Address by, std::optional<Address> 
     broken("No surprises: a conversation without require is held back", detail);
   }
   if (withheld && message == step_ && written.message.kind == MessageKind::text &&
-      !seats_.at(by).user.is_shown_a_cause(written.conversation)) {
+      !seats_.at(by).user.is_shown_a_cause(written.conversation) &&
+      !seats_.at(by).user.is_shown_a_retirement(to->id)) {
     broken("No surprises: a text is withheld, and nobody is named who demands it", detail);
   }
 }

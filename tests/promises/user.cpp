@@ -177,6 +177,14 @@ bool User::has_overridden(Id conversation) const {
   return overridden_.contains(desktop_.current(conversation));
 }
 
+bool User::is_shown_a_retirement(Id account) const {
+  const Result<Contact> contact = desktop_.device().contact(signal_id(account));
+  return contact &&
+         std::ranges::any_of(expected(desktop_.device().vouches()), [&](const Vouching& key) {
+           return key.contact == contact->name && !key.retired_by.empty();
+         });
+}
+
 bool User::is_shown_a_cause(Id conversation) const {
   const Result<Contact> contact = desktop_.device().contact(signal_id(conversation));
   if (contact ? contact->policy == Policy::require : default_policy_ == Policy::require)

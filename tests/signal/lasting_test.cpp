@@ -43,6 +43,15 @@ TEST_F(Friends, OverridingADemandLetsNoQuoteOfTheDemanderOut) {
   EXPECT_FALSE(copy.leaks());
 }
 
+TEST_F(Strangers, ABundledNumbersRequireFollowsAConversationThatHasMoved) {
+  Client laptop("Alice", alice_id, 3);
+  alice.require(phone_identity_from_bytes(Bytes(16, 1)).value());
+  laptop.take_stock(bob.phone(), receipt() + field(10, field(1, Bytes(16, 1))));
+  const std::string card = must(laptop.device.card());
+  must(laptop.device.link(must(alice.device.prepare_link(bytes_of(card))).bundle));
+  EXPECT_EQ(laptop.send_to(bob.phone(), say()).code(), "no_card");
+}
+
 Bytes photo_story() { return field(9, field(3, field(3, Bytes(64, 9)))); }
 
 TEST_F(Friends, AKeyFromAnothersStoryStaysOnItsSideInOurs) {
