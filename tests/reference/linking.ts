@@ -63,7 +63,7 @@ function mergeKey(ours: Key, theirs: Key): void {
   ours.retiredBy = union(ours.retiredBy, theirs.retiredBy);
   if (ours.removed || (ours.identity && theirs.removed)) return;
   if (theirs.lent > ours.lent) ours.depth = theirs.depth;
-  ours.own = Math.max(ours.own, theirs.own);
+  if (!ours.identity || theirs.own > Level.firstUse) ours.own = Math.max(ours.own, theirs.own);
   ours.lent = Math.max(ours.lent, theirs.lent);
   ours.claimed ||= theirs.claimed;
   ours.ousted ||= theirs.ousted;
@@ -92,7 +92,7 @@ function mergeContact(ours: Contact, theirs: Contact): void {
 const belongs = ({ claimed, own }: Key): boolean => claimed || own >= Level.accepted;
 
 const isFirm = (key: Key): boolean =>
-  belongs(key) && Math.max(key.own, key.lent) !== Level.firstUse;
+  key.own >= Level.accepted || (key.claimed && key.lent !== Level.firstUse);
 
 function isOnlyUs({ signal, keys }: Contact, us: Identity): boolean {
   const pinned = keys.flatMap(({ identity }) => identity ?? []);
