@@ -291,6 +291,12 @@ TEST_F(Saving, StockCopiesSealsAndHeldOpensNeedNoSync) {
   EXPECT_EQ(alice.send_to(bob, text_at(++time)).unsaved, std::nullopt);
 }
 
+TEST_F(Saving, AnyOtherChangeToAContactNeedsOne) {
+  meet();
+  // It puts the device's layer in doubt, and changes no other record.
+  EXPECT_TRUE(alice.take_stock(bob.address, receipt()).unsaved);
+}
+
 TEST_F(Saving, ACopyWaitsForWhatAnEarlierOneHasChanged) {
   EXPECT_TRUE(alice.take(bob, bob.send_to(alice, text_at(++time))).unsaved);
   EXPECT_TRUE(alice.take_stock(bob.address, receipt()).unsaved);
