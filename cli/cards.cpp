@@ -16,12 +16,12 @@ constexpr std::size_t longest_text = std::size_t{16} * 1024 * 1024;
 std::vector<Result<Bytes>> read_objects(const std::optional<std::string>& source,
                                         const Console& console) {
   if (source && !status_of(*source)) {
-    if (auto objects = dearmor(*source, Repeats::skip); !objects.empty()) return objects;
+    if (auto objects = dearmor_with(*source, Repeats::skip); !objects.empty()) return objects;
   }
   Input input(source, console, "the card");
   const std::string text = input.read_all(longest_text);
   if (is_binary(bytes_of(text))) return {Bytes(text.begin(), text.end())};
-  auto objects = dearmor(text, Repeats::skip);
+  auto objects = dearmor_with(text, Repeats::skip);
   if (!objects.empty()) return objects;
   throw holds_none(input, bytes_of(text), "card");
 }

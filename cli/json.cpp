@@ -49,7 +49,12 @@ Json of(const ContactDevice& device) {
   object["trust"] = to_string(device.trust);
   object["confirmed"] = device.confirmed;
   object["prekey_expires"] = of(device.prekey_expires);
-  object["unhealed_since"] = of(device.unhealed_since);
+  return object;
+}
+
+Json of(const UnhealedDevice& device) {
+  Json object = of(device.identity);
+  object["since"] = of(device.since);
   return object;
 }
 
@@ -113,6 +118,7 @@ Json of(const Protection& protection) {
   Json object = of(protection.contact);
   object["demands"] = list_of(protection.demands);
   object["silent_devices"] = list_of(protection.silent_devices);
+  object["unhealed_devices"] = list_of(protection.unhealed_devices);
   return object;
 }
 

@@ -6,11 +6,12 @@
 
 namespace pqwrap::cli::json {
 
-// A contact, with what `status` and `policy` add about its Signal conversation.
+// A contact, with what `status` and `policy` add about it.
 struct Protection {
   Contact contact;
   std::vector<Demand> demands;
   std::vector<Identity> silent_devices;
+  std::vector<UnhealedDevice> unhealed_devices;
 };
 
 [[nodiscard]] std::string error(const Error& error);

@@ -37,7 +37,7 @@ Pastes::Found Pastes::add(std::string_view paste) {
   Found found;
   std::optional<Error> unfinished;
   std::multiset<std::string> reported = std::exchange(errors_, {});
-  for (Result<Bytes>& object : dearmor(held_, Repeats::skip)) {
+  for (Result<Bytes>& object : dearmor_with(held_, Repeats::skip)) {
     if (object) {
       if (objects_.insert(*object).second) found.objects.push_back(*std::move(object));
       continue;

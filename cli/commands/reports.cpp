@@ -59,7 +59,8 @@ std::string policy_of(const Contact& contact) {
 json::Protection protection_of(const Device& device, const Contact& contact) {
   return {.contact = contact,
           .demands = must(device.demands(contact.name)),
-          .silent_devices = must(device.silent_devices(contact.name))};
+          .silent_devices = must(device.silent_devices(contact.name)),
+          .unhealed_devices = must(device.unhealed_devices(contact.name))};
 }
 
 // Each person once, however many of their devices ask.
@@ -85,10 +86,6 @@ void add_contact(const Contact& contact, std::span<const Vouching> vouches, Line
     lines.push_back(concat("  device: ", describe(device.identity), ", ", to_string(device.trust),
                            device.confirmed ? ", session confirmed" : ", no confirmed session",
                            card_has_expired(device) ? ", card expired" : ""));
-    if (device.unhealed_since) {
-      lines.push_back(concat("    not healed since ", format_time(*device.unhealed_since, "%F"),
-                             ": keys are renewed only when both devices write"));
-    }
   }
   std::ranges::move(vouching_lines(contact, vouches), std::back_inserter(lines));
   if (contact.last_message) {
@@ -231,6 +228,11 @@ int run::status(const Arguments& arguments, const Console& console) {
     lines.emplace_back();
     add_contact(contact, vouches, lines);
     protections.push_back(protection_of(device, contact));
+    for (const auto& [identity, since] : protections.back().unhealed_devices) {
+      lines.push_back(concat("  not healed since ", format_time(since, "%F"), ": ",
+                             describe(identity),
+                             "; keys are renewed only when both devices write"));
+    }
     if (in_signal) add_protection(protections.back(), lines);
   }
   add_strangers(strangers, lines);

@@ -44,7 +44,7 @@ class Armor final : public Target {
   // Checks that it makes no difference how the text is cut.
   static std::vector<Result<Bytes>> read(ByteView text, ByteView sizes,
                                          Repeats repeats = Repeats::keep) {
-    std::vector<Result<Bytes>> whole = dearmor(text_of(text), repeats);
+    std::vector<Result<Bytes>> whole = dearmor_with(text_of(text), repeats);
     std::size_t count = 0;
     Bytes object;
     const auto take = [&](const std::vector<Result<Dearmorer::Piece>>& pieces) {

@@ -31,7 +31,8 @@ enum class Repeats : std::uint8_t {
 // `malformed`. The text may be UTF-16, and hold anything else around them. Takes linear time.
 // An object in parts stands where its last part does, and missing parts are named at the end.
 [[nodiscard]] PQWRAP_API std::vector<Result<Bytes>> dearmor(std::string_view text);
-[[nodiscard]] PQWRAP_API std::vector<Result<Bytes>> dearmor(std::string_view text, Repeats repeats);
+[[nodiscard]] PQWRAP_API std::vector<Result<Bytes>> dearmor_with(std::string_view text,
+                                                                 Repeats repeats);
 
 // armor() in constant memory, for one object. It follows the rules of stream.hpp.
 class PQWRAP_API Armorer {

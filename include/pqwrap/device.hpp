@@ -133,6 +133,8 @@ class PQWRAP_API Device {
 
   // The policy of a Signal conversation. On a contact that has no address yet it binds nothing.
   [[nodiscard]] Result<> set_policy(std::string_view name, Policy policy);
+  [[nodiscard]] Result<std::vector<UnhealedDevice>> unhealed_devices(std::string_view name) const;
+
   // Who else asks for `require` in a Signal conversation.
   [[nodiscard]] Result<std::vector<Demand>> demands(std::string_view name) const;
   // Sets aside all that `demander` asks for in that conversation, now and later, or heeds it again.

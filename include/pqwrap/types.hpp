@@ -49,9 +49,13 @@ struct ContactDevice {
   Trust trust = Trust::pinned;  // pinned, verified or changed.
   bool confirmed = false;       // A session has proved that the peer holds the key.
   std::optional<Time> prekey_expires;
-  // Set if the session's keys have not been renewed for 30 days or 100 messages, which takes a
-  // message each way. A copy of either device from this date on reads all that passes between them.
-  std::optional<Time> unhealed_since;
+};
+
+// A contact's device with which the session's keys have not been renewed for 30 days or 100
+// messages. Renewing them takes a message each way.
+struct UnhealedDevice {
+  Identity identity;
+  Time since;  // A copy of either device from this date on reads all that passes between them.
 };
 
 // Copies that the Signal layer has sent, one for each destination device.

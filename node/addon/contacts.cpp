@@ -97,6 +97,7 @@ void define_contacts(Napi::Object exports) {
   define(exports, "demands", with_name<&Device::demands>);
   define(exports, "overrideDemands", override_demands);
   define(exports, "silentDevices", with_name<&Device::silent_devices>);
+  define(exports, "unhealedDevices", with_name<&Device::unhealed_devices>);
   define(exports, "settings", without_arguments<&Device::settings>);
   define(exports, "setDefaultPolicy", set_default_policy);
   define(exports, "setRekeyInterval", set_rekey_interval);

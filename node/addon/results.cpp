@@ -57,8 +57,12 @@ Napi::Value to_js(Napi::Env env, const ContactDevice& device) {
   return record(env, {{"identity", to_js(env, device.identity)},
                       {"trust", to_js(env, device.trust)},
                       {"confirmed", boolean(env, device.confirmed)},
-                      {"prekeyExpires", to_js(env, device.prekey_expires)},
-                      {"unhealedSince", to_js(env, device.unhealed_since)}});
+                      {"prekeyExpires", to_js(env, device.prekey_expires)}});
+}
+
+Napi::Value to_js(Napi::Env env, const UnhealedDevice& device) {
+  return record(env,
+                {{"identity", to_js(env, device.identity)}, {"since", to_js(env, device.since)}});
 }
 
 Napi::Value to_js(Napi::Env env, const Copies& copies) {

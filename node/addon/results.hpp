@@ -22,6 +22,7 @@ using Fields = std::initializer_list<std::pair<const char*, napi_value>>;
 [[nodiscard]] Napi::Value to_js(Napi::Env env, Policy policy);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Identity& identity);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const ContactDevice& device);
+[[nodiscard]] Napi::Value to_js(Napi::Env env, const UnhealedDevice& device);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Copies& copies);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Contact& contact);
 [[nodiscard]] Napi::Value to_js(Napi::Env env, const Demand& demand);

@@ -25,6 +25,7 @@ import type {
   Settings,
   Stranger,
   TextOrBytes,
+  UnhealedDevice,
 } from './types.ts';
 
 // Options, in the order in which the addon takes them.
@@ -190,6 +191,10 @@ export class Device {
   /** The policy of a Signal conversation. On a contact that has no address yet it binds nothing. */
   setPolicy(name: string, policy: Policy): void {
     addon.setPolicy(handleOf(this), name, policy);
+  }
+
+  unhealedDevices(name: string): UnhealedDevice[] {
+    return addon.unhealedDevices(handleOf(this), name);
   }
 
   /** Who else asks for `require` in a Signal conversation. */

@@ -15,6 +15,7 @@ import type {
   Settings,
   Stranger,
   Trust,
+  UnhealedDevice,
 } from './types.ts';
 
 declare const kind: unique symbol;
@@ -74,6 +75,7 @@ interface Addon {
   setPolicy: Method;
   demands: Method<Demand[]>;
   overrideDemands: Method;
+  unhealedDevices: Method<UnhealedDevice[]>;
   silentDevices: Method<Identity[]>;
   settings: Method<Settings>;
   setDefaultPolicy: Method;

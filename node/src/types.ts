@@ -100,11 +100,16 @@ export interface ContactDevice {
   /** A session has proved that the peer holds the key. */
   confirmed: boolean;
   prekeyExpires: Date | null;
-  /**
-   * Set if the session's keys have not been renewed for 30 days or 100 messages, which takes a
-   * message each way. A copy of either device from this date on reads all that passes between them.
-   */
-  unhealedSince: Date | null;
+}
+
+/**
+ * A contact's device with which the session's keys have not been renewed for 30 days or 100
+ * messages. Renewing them takes a message each way.
+ */
+export interface UnhealedDevice {
+  identity: Identity;
+  /** A copy of either device from this date on reads all that passes between them. */
+  since: Date;
 }
 
 /** A person, or a Signal group. */

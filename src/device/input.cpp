@@ -20,13 +20,13 @@ Result<Bytes> only_one(std::vector<Result<Bytes>> found, std::string_view wanted
 
 Result<ByteView> to_binary(ByteView input, Bytes& storage, std::string_view wanted) {
   if (input.empty() || is_binary(input)) return input;
-  storage = TRY(only_one(dearmor(text_of(input), Repeats::skip), wanted));
+  storage = TRY(only_one(dearmor_with(text_of(input), Repeats::skip), wanted));
   return storage;
 }
 
 Result<sealing::Card> read_card(std::string_view input) {
   if (is_binary(bytes_of(input))) return sealing::Card::parse(bytes_of(input));
-  std::vector<Result<Bytes>> found = dearmor(input, Repeats::skip);
+  std::vector<Result<Bytes>> found = dearmor_with(input, Repeats::skip);
   const auto is_card = [](const Result<Bytes>& object) {
     return object && wire::type_of(*object) == wire::Type::card;
   };

@@ -23,7 +23,7 @@ std::vector<contacts::PeerId> peer_ids_of(const ContactRecord& record, const Pee
 }
 
 Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& record,
-                    const Peer& peer, Time today, Contact& contact) {
+                    const Peer& peer, Contact& contact) {
   ContactDevice& device = contact.devices.emplace_back(ContactDevice{
       .identity = peer.describe(),
       .trust = contacts::trust_outside_signal(record, peer.fingerprint),
@@ -32,7 +32,6 @@ Result<> add_device(const messaging::Sessions& sessions, const ContactRecord& re
     const messaging::StoredLink stored = TRY(sessions.load(id));
     device.confirmed = device.confirmed || stored.link.is_confirmed();
     contact.last_message = std::max(contact.last_message, stored.last_message);
-    if (!device.unhealed_since) device.unhealed_since = stored.link.unhealed_since(today);
   }
   return {};
 }
@@ -52,7 +51,7 @@ Result<Contact> report(Directory& directory, const messaging::Sessions& sessions
                   .marked = record.statistics.marked,
                   .refused = record.statistics.refused};
   for (const Peer& peer : TRY(directory.held_by(record)))
-    TRY(add_device(sessions, record, peer, directory.now(), contact));
+    TRY(add_device(sessions, record, peer, contact));
   if (!record.is_group) return contact;
   for (const ContactRecord* member : TRY(directory.members_of(record))) {
     contact.members.push_back(member->name);
@@ -99,6 +98,23 @@ Result<std::vector<Stranger>> Device::strangers() const {
       }
     }
     return strangers;
+  });
+}
+
+Result<std::vector<UnhealedDevice>> Device::unhealed_devices(std::string_view name) const {
+  return core_->read([&](Transaction& transaction) -> Result<std::vector<UnhealedDevice>> {
+    const ContactRecord& contact = *TRY(transaction.directory.named(name));
+    std::vector<UnhealedDevice> unhealed;
+    for (const Peer& peer : TRY(transaction.directory.held_by(contact))) {
+      std::optional<Time> since;
+      for (const contacts::PeerId& id : peer_ids_of(contact, peer)) {
+        if (!since)
+          since =
+              TRY(transaction.sessions.load(id)).link.unhealed_since(transaction.directory.now());
+      }
+      if (since) unhealed.push_back({.identity = peer.describe(), .since = *since});
+    }
+    return unhealed;
   });
 }
 

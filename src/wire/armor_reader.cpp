@@ -298,9 +298,11 @@ Dearmorer::~Dearmorer() = default;
 Pieces Dearmorer::update(std::string_view text) { return state_->update(text); }
 Pieces Dearmorer::finish() { return state_->finish(); }
 
-std::vector<Result<Bytes>> dearmor(std::string_view text) { return dearmor(text, Repeats::keep); }
+std::vector<Result<Bytes>> dearmor(std::string_view text) {
+  return dearmor_with(text, Repeats::keep);
+}
 
-std::vector<Result<Bytes>> dearmor(std::string_view text, Repeats repeats) {
+std::vector<Result<Bytes>> dearmor_with(std::string_view text, Repeats repeats) {
   std::vector<Result<Bytes>> objects;
   Bytes object;
   const auto gather = [&](Pieces pieces) {

@@ -99,8 +99,11 @@ class Healing : public TwoParties {
  protected:
   // As each of the two reports it of the other.
   std::array<std::optional<Time>, 2> unhealed() {
-    return {must(alice->contact("bob")).devices.at(0).unhealed_since,
-            must(bob->contact("alice")).devices.at(0).unhealed_since};
+    const auto since = [](const std::vector<UnhealedDevice>& devices) {
+      return devices.empty() ? std::nullopt : std::optional(devices.front().since);
+    };
+    return {since(must(alice->unhealed_devices("bob"))),
+            since(must(bob->unhealed_devices("alice")))};
   }
 
   const std::array<std::optional<Time>, 2> neither;

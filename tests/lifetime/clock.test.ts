@@ -47,8 +47,8 @@ test("an expired card's error gives its date and today's", (t) => {
 
 test('status shows a device that has not healed for a month', (t) => {
   const place = Place.talking(t);
-  assert.doesNotMatch(place.must('alice status'), /healed/);
-  assert.match(place.must('alice status --json'), /"unhealed_since":null/);
+  assert.doesNotMatch(place.must('alice status'), /not healed/);
+  assert.match(place.must('alice status --json'), /"unhealed_devices":\[\]/);
   assert.match(place.must(`${at('+31d', 'alice')} status`), new RegExp(`not healed since ${DATE}`));
-  assert.match(place.must(`${at('+31d', 'alice')} status --json`), /"unhealed_since":"\d{4}/);
+  assert.match(place.must(`${at('+31d', 'alice')} status --json`), /"since":"\d{4}/);
 });

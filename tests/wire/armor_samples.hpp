@@ -39,13 +39,13 @@ inline std::string with_every(std::size_t period, std::string_view filler, std::
 // The outcome of every object in `text`, apart by spaces.
 inline std::string outcomes(std::string_view text, Repeats repeats = Repeats::keep) {
   std::string all;
-  for (const auto& object : dearmor(text, repeats))
+  for (const auto& object : dearmor_with(text, repeats))
     all.append(all.empty() ? "" : " ") += outcome(object);
   return all;
 }
 
 inline Bytes only_object(std::string_view text, Repeats repeats = Repeats::keep) {
-  auto objects = dearmor(text, repeats);
+  auto objects = dearmor_with(text, repeats);
   if (objects.size() != 1) throw std::runtime_error("not one object: " + outcomes(text));
   return must(std::move(objects[0]));
 }

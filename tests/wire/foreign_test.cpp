@@ -109,7 +109,7 @@ TEST(Foreign, EveryFormOpensForCardsAndMessages) {
          {object_of(card_size + extra, card), object_of(first_message_size + (5 * extra))}) {
       const std::string text = must(armor(object));
       for (const auto& [name, form] : foreign_forms()) {
-        EXPECT_EQ(dearmor(form(text), Repeats::skip), std::vector<Result<Bytes>>{object})
+        EXPECT_EQ(dearmor_with(form(text), Repeats::skip), std::vector<Result<Bytes>>{object})
             << name << ", " << object.size();
       }
     }
@@ -121,7 +121,7 @@ TEST(Foreign, EveryFormOpensForPartsToo) {
   for (const auto& [name, form] : foreign_forms()) {
     std::string chat;
     for (const std::string& part : must(armor_in_parts(object, 2000))) chat += form(part);
-    EXPECT_EQ(dearmor(chat, Repeats::skip), std::vector<Result<Bytes>>{object}) << name;
+    EXPECT_EQ(dearmor_with(chat, Repeats::skip), std::vector<Result<Bytes>>{object}) << name;
   }
 }
 
