@@ -47,11 +47,11 @@ struct Pair {
 
   // This and receive_stream() use the same two buffers each time.
   void send_stream(Encryptor& encryptor, ByteView plaintext) {
-    must(encryptor.finish(plaintext, room_in(sent)));
+    must(encryptor.finish_into(plaintext, room_in(sent)));
   }
 
   ByteView receive_stream() {
-    must(must(bob.open_stream()).finish(sent, room_in(received)));
+    must(must(bob.open_stream()).finish_into(sent, room_in(received)));
     return received;
   }
 

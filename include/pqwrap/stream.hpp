@@ -27,7 +27,7 @@ class PQWRAP_API Encryptor {
   [[nodiscard]] Result<> update(ByteView plaintext, Bytes& out);
   [[nodiscard]] Result<> finish(Bytes& out);
   // Takes the last of the plaintext, or all of it, and finishes. It asks for room once.
-  [[nodiscard]] Result<> finish(ByteView plaintext, const Room& room);
+  [[nodiscard]] Result<> finish_into(ByteView plaintext, const Room& room);
 
  private:
   std::unique_ptr<State> state_;
@@ -46,7 +46,7 @@ class PQWRAP_API Decryptor {
   [[nodiscard]] Result<> update(ByteView message, Bytes& out);
   [[nodiscard]] Result<Origin> finish(Bytes& out);
   // Takes the last of the message, or all of it, and finishes. It asks for room once.
-  [[nodiscard]] Result<Origin> finish(ByteView message, const Room& room);
+  [[nodiscard]] Result<Origin> finish_into(ByteView message, const Room& room);
 
   // Gives up the message's key. Call it once the plaintext is safe: until then the message can be
   // opened again. Fails with `already_opened` if another opener committed first.

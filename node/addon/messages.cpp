@@ -75,7 +75,7 @@ bool is_stream(const Input& message) {
 
 Napi::Value finish_with(Napi::Env env, Encryptor& stream, ByteView plaintext) {
   Napi::Uint8Array rest;
-  must(stream.finish(plaintext, room_in(env, rest)));
+  must(stream.finish_into(plaintext, room_in(env, rest)));
   return rest;
 }
 
@@ -137,7 +137,7 @@ Napi::Value open(Call call) {
   }
   Decryptor stream = must(device->open_stream(options.view()));
   Napi::Uint8Array plaintext;
-  const Origin origin = must(stream.finish(message.view(), room_in(call.Env(), plaintext)));
+  const Origin origin = must(stream.finish_into(message.view(), room_in(call.Env(), plaintext)));
   must(stream.commit());
   return to_js(call.Env(), origin, plaintext);
 }

@@ -151,7 +151,7 @@ Result<Origin> Decryptor::finish(Bytes& out) {
   return state_->latch.run([&] { return state_->finish(out); });
 }
 
-Result<Origin> Decryptor::finish(ByteView message, const Room& room) {
+Result<Origin> Decryptor::finish_into(ByteView message, const Room& room) {
   return state_->latch.run([&] { return state_->finish(message, room); });
 }
 

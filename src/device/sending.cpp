@@ -33,7 +33,7 @@ Result<> Encryptor::finish(Bytes& out) {
   });
 }
 
-Result<> Encryptor::finish(ByteView plaintext, const Room& room) {
+Result<> Encryptor::finish_into(ByteView plaintext, const Room& room) {
   return state_->latch.run_last([&]() -> Result<> {
     const Bytes& header = state_->stream.header;
     sealing::BodyWriter& body = state_->stream.body;

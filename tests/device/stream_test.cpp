@@ -52,14 +52,14 @@ TEST_F(Streams, FinishIntoTheCallersRoomWhereverTheLastPieceStarts) {
       Bytes message;
       Bytes rest;
       must(encryptor.update(ByteView(plaintext).first(cut), message));
-      must(encryptor.finish(ByteView(plaintext).subspan(cut), room_in(rest)));
+      must(encryptor.finish_into(ByteView(plaintext).subspan(cut), room_in(rest)));
       wire::Writer(message).bytes(rest);
       EXPECT_EQ(must(carol->open(message)).plaintext, plaintext);
 
       Decryptor decryptor = must(bob->open_stream());
       Bytes opened;
       must(decryptor.update(ByteView(message).first(cut), opened));
-      must(decryptor.finish(ByteView(message).subspan(cut), room_in(rest)));
+      must(decryptor.finish_into(ByteView(message).subspan(cut), room_in(rest)));
       wire::Writer(opened).bytes(rest);
       EXPECT_EQ(opened, plaintext);
       must(decryptor.commit());
@@ -71,7 +71,7 @@ TEST_F(Streams, FinishIntoTheCallersRoomWhereverTheLastPieceStarts) {
 TEST_F(Streams, FinishIntoRoomTakesEveryKindAndRefusesDamage) {
   Bytes out;
   const auto reading = [&](ByteView message, const Room& room) {
-    return outcome(must(bob->open_stream()).finish(message, room));
+    return outcome(must(bob->open_stream()).finish_into(message, room));
   };
   EXPECT_EQ(reading(alice.wrap(bob, "short"), room_in(out)), "ok");
   EXPECT_EQ(text_of(out), "short");
@@ -84,7 +84,7 @@ TEST_F(Streams, FinishIntoRoomTakesEveryKindAndRefusesDamage) {
   EXPECT_EQ(reading(ByteView(message).first(9), room_in(out)), "truncated");
   const Room too_small = [&](std::size_t size) { return room_in(out)(size - 1); };
   EXPECT_EQ(reading(message, too_small), "invalid_argument");
-  EXPECT_EQ(outcome(must(alice->seal_stream(both)).finish({}, too_small)), "invalid_argument");
+  EXPECT_EQ(outcome(must(alice->seal_stream(both)).finish_into({}, too_small)), "invalid_argument");
 }
 
 TEST_F(Streams, CarryEverySizeInPiecesOfAnySize) {
