@@ -79,13 +79,13 @@ Result<> SignLog::turn_page(Instant now) {
   return records_.put(Table::signs, key, page, store::Loss::harmless);
 }
 
-Result<> SignLog::save(Instant now) {
+Result<> SignLog::save(Instant now, store::Loss loss) {
   if (head_.entries.size() >= limits::sign_page_entries) TRY(turn_page(now));
   const Bytes key = sign_key(address_, head_slot);
   if (head_.entries.empty() && head_.refusals.empty() && head_.pages_filled == 0) {
     return records_.erase(Table::signs, key, store::Loss::harmless);
   }
-  TRY(records_.put(Table::signs, key, head_, store::Loss::harmless));
+  TRY(records_.put(Table::signs, key, head_, loss));
   return records_.give_back(Table::signs, key, head_);
 }
 

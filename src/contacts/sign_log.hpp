@@ -61,7 +61,7 @@ class SignLog {
 
   // Writes nothing if nothing has changed. It need not wait for the disk: no decision follows from
   // a sign, and what the promises demand of a message is a mark in its text.
-  [[nodiscard]] Result<> save(Instant now);
+  [[nodiscard]] Result<> save(Instant now, store::Loss loss = store::Loss::harmless);
   [[nodiscard]] Result<> erase() const;
 
  private:

@@ -1,6 +1,7 @@
 #include "signal/evidence.hpp"
 
 #include "contacts/limits.hpp"
+#include "contacts/timeline.hpp"
 #include "signal/content/rewrite.hpp"
 #include "signal/signs.hpp"
 #include "signal/view.hpp"
@@ -10,6 +11,7 @@ namespace {
 
 using contacts::account_tag;
 using contacts::LayerPresence;
+using contacts::Loss;
 using contacts::RefusalEntry;
 using contacts::SignLog;
 using contacts::SignLogHead;
@@ -17,10 +19,11 @@ using contacts::Timestamp;
 
 // Runs `change`, which returns a Result<>, on the head of the log at `address`.
 template <class Edit>
-Result<> edit_log(const Exchange& exchange, std::string_view address, const Edit& change) {
+Result<> edit_log(const Exchange& exchange, std::string_view address, const Edit& change,
+                  Loss loss = Loss::harmless) {
   SignLog log = TRY(exchange.directory().sign_log(address));
   TRY(change(log.head()));
-  return log.save(exchange.directory().instant());
+  return log.save(exchange.directory().instant(), loss);
 }
 
 void add_evidence(SignLogHead& log, std::string_view author, Timestamp message, Evidence evidence) {
@@ -188,13 +191,17 @@ Result<> log_arrival(const Exchange& exchange, const Arrival& arrival, const Rep
 
   const std::string_view address = is_placed ? exchange.conversation().address : any_conversation;
   const std::string_view author = account.is_own ? our_author : account.address;
-  return edit_log(exchange, address, [&](SignLogHead& log) -> Result<> {
-    const Evidence evidence = TRY(evidence_of_received(exchange, arrival, report));
+  const Evidence evidence = TRY(evidence_of_received(exchange, arrival, report));
+  const auto add = [&](SignLogHead& log) -> Result<> {
     for (const Timestamp each : {content.timestamp, content.transcript_timestamp}) {
       if (each != 0) add_evidence(log, author, each, evidence);
     }
     return {};
-  });
+  };
+  // If this were lost, a later frame with the same timestamp would lend the message its sign.
+  const bool speaks_against = evidence != Evidence::inside && evidence != Evidence::wrapped;
+  return edit_log(exchange, address, add,
+                  speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless);
 }
 
 }  // namespace pqwrap::signal
