@@ -169,7 +169,7 @@ TEST_F(Frozen, AMigrationThatIsCutShortAtAnyStepLosesNothing) {
     }
     return std::pair(must(transaction->version()), records);
   };
-  const auto original = contents(copy_home("bob"));
+  const auto as_released = contents(copy_home("bob"));
   int undone = 0;
   Disk::fail_each_step([&](const Disk::Arm& arm) {
     const fs::path home = copy_home("bob");
@@ -179,7 +179,7 @@ TEST_F(Frozen, AMigrationThatIsCutShortAtAnyStepLosesNothing) {
     });
     const bool failed = Disk::mend();
     if (const auto found = contents(home); found.first != store::schema_version) {
-      EXPECT_TRUE(found == original);
+      EXPECT_TRUE(found == as_released);
       ++undone;
     }
 

@@ -65,8 +65,8 @@ TEST(Record, HasAFixedEncodingAndRefusesAnyOther) {
   const auto decoded = must(wire::decode_record<Sample>(bytes));
   EXPECT_TRUE(Sample::fields(decoded) == Sample::fields(sample));
 
-  // The flag, the choice, the count and the date.
-  for (const std::size_t index : {0U, 1U, 5U, 10U}) {
+  // The flag, the choice and the count.
+  for (const std::size_t index : {0U, 1U, 5U}) {
     Bytes damaged = bytes;
     damaged[index] = 0x7F;
     EXPECT_EQ(outcome(wire::decode_record<Sample>(damaged)), "store_damaged") << index;
@@ -74,6 +74,11 @@ TEST(Record, HasAFixedEncodingAndRefusesAnyOther) {
   Bytes longer = bytes;
   longer.push_back(0);
   EXPECT_EQ(outcome(wire::decode_record<Sample>(longer)), "store_damaged");
+}
+
+TEST(Record, TakesADateFromAWrongClockAsTheNearestPossible) {
+  EXPECT_EQ(must(wire::decode_record<Time>(Bytes(8, 0xFF))), Time());
+  EXPECT_EQ(must(wire::decode_record<Time>(Bytes(8, 0x7F))), latest_time);
 }
 
 TEST(Name, MatchesAcrossCaseAndNormalisation) {
@@ -103,7 +108,7 @@ TEST(Name, HoldsNothingThatSteersATerminal) {
 TEST(Names, OfEnumerationsAreDistinctAndParse) {
   std::set<std::string_view> names;
   for (int code = 100; code <= 500; ++code) names.insert(to_string(static_cast<Errc>(code)));
-  EXPECT_EQ(names.size(), 36U);
+  EXPECT_EQ(names.size(), 37U);
   EXPECT_EQ(must(parse_kem("x-wing")), Kem::x_wing);
   EXPECT_EQ(must(parse_policy("auto")), Policy::automatic);
   EXPECT_EQ(outcome(parse_kem("rsa")), "invalid_argument");
