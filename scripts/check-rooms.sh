@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Checks that a room includes only the rooms before it, and that OpenSSL and SQLite stay in theirs.
+# Checks that a room includes only the rooms before it, and that what we depend on stays in its own.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-rooms=(base crypto wire seal session siblings store contacts messaging device signal)
+rooms=(base os crypto wire seal session siblings store contacts messaging device signal)
 status=0
 
 # forbid WHY HEADERS PATHSPEC...: HEADERS is a pattern for the start of an included name.
@@ -36,6 +36,8 @@ forbid 'a public header may include only public headers' "$(any_of "${rooms[@]}"
 forbid 'the command, the C interface and the examples may use only the public interface' \
   "$(any_of "${rooms[@]}")" cli src/c examples
 forbid 'a relative path gets around these rules' '\.\./' include src cli
+forbid 'system headers belong in src/os' '(sys/|linux/|csignal|cerrno|(fcntl|pthread|signal|unistd)\.h)' \
+  src include ':!src/os'
 forbid 'OpenSSL belongs in src/crypto' 'openssl/' . ':!src/crypto' ':!bench'
 forbid 'SQLite belongs in src/store' 'sqlite3' . ':!src/store' ':!tests/store' ':!tests/crash' ':!bench'
 forbid 'the Signal layer reaches the store only through other rooms' 'store/' src/signal

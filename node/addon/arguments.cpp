@@ -110,7 +110,7 @@ Input Input::context(Napi::Value value) {
 }
 
 Input::~Input() {
-  if (!copy_.empty()) crypto::wipe(copy_.data(), copy_.size());
+  if (!copy_.empty()) os::wipe(copy_.data(), copy_.size());
 }
 
 Input Input::copied() && {

@@ -51,7 +51,7 @@ bool Aead::open(const Nonce& nonce, Parts associated, ByteView ciphertext, Mutab
   const ExpectedErrors expected;
   int written = 0;
   if (EVP_CipherFinal_ex(context_.get(), tag.data(), &written) > 0) return true;
-  wipe(out.data(), out.size());
+  os::wipe(out.data(), out.size());
   return false;
 }
 

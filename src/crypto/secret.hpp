@@ -7,13 +7,13 @@
 #include <functional>
 #include <memory>
 
+#include "os/memory.hpp"
 #include "pqwrap/bytes.hpp"
 
 namespace pqwrap::crypto {
 
 using MutableBytes = std::span<std::uint8_t>;
 
-void wipe(void* memory, std::size_t size);
 void fill_random(MutableBytes out);
 // Stands in for fill_random where a test must be able to repeat a run.
 using Random = std::function<void(MutableBytes)>;
@@ -32,14 +32,14 @@ class Secret {
   }
   Secret(const Secret&) = delete;
   Secret& operator=(const Secret&) = delete;
-  Secret(Secret&& other) noexcept : bytes_(other.bytes_) { wipe(other.bytes_.data(), Size); }
+  Secret(Secret&& other) noexcept : bytes_(other.bytes_) { os::wipe(other.bytes_.data(), Size); }
   Secret& operator=(Secret&& other) noexcept {
     if (this == &other) return *this;
     bytes_ = other.bytes_;
-    wipe(other.bytes_.data(), Size);
+    os::wipe(other.bytes_.data(), Size);
     return *this;
   }
-  ~Secret() { wipe(bytes_.data(), Size); }
+  ~Secret() { os::wipe(bytes_.data(), Size); }
 
   [[nodiscard]] static Secret random(const Random& source = fill_random) {
     Secret secret;
@@ -65,7 +65,7 @@ struct WipingAllocator {
 
   [[nodiscard]] T* allocate(std::size_t count) { return std::allocator<T>().allocate(count); }
   void deallocate(T* memory, std::size_t count) {
-    wipe(memory, count * sizeof(T));
+    os::wipe(memory, count * sizeof(T));
     std::allocator<T>().deallocate(memory, count);
   }
   bool operator==(const WipingAllocator&) const = default;

@@ -23,55 +23,55 @@ std::unexpected<Error> broken() { return damaged("a record is missing"); }
 
 }  // namespace
 
-Result<Chain::Link> Chain::open(Slot slot) const {
+Result<Chain::Node> Chain::open(Slot slot) const {
   Entry entry = TRY(cipher_.open(slot.place, slot.content));
-  return Link{.slot = std::move(slot), .entry = std::move(entry)};
+  return Node{.slot = std::move(slot), .entry = std::move(entry)};
 }
 
-Result<Chain::Link> Chain::read_covering(const Place& place) {
-  Link link = TRY(open(TRY(slots_.at_or_before(place))));
-  if (place < link.slot.place || link.entry.next <= place) return broken();
-  return link;
+Result<Chain::Node> Chain::read_covering(const Place& place) {
+  Node node = TRY(open(TRY(slots_.at_or_before(place))));
+  if (place < node.slot.place || node.entry.next <= place) return broken();
+  return node;
 }
 
-Result<Chain::Link*> Chain::covering(const Place& place) {
+Result<Chain::Node*> Chain::covering(const Place& place) {
   if (const auto after = known_.upper_bound(place); after != known_.begin()) {
-    Link& known = std::prev(after)->second;
+    Node& known = std::prev(after)->second;
     if (place < known.entry.next) return &known;
   }
-  Link link = TRY(read_covering(place));
+  Node node = TRY(read_covering(place));
   if (known_.size() >= remembered_links) forget();
-  Link& known = known_[link.slot.place];
-  known = std::move(link);
+  Node& known = known_[node.slot.place];
+  known = std::move(node);
   return &known;
 }
 
-Result<> Chain::save(const Link& link) {
-  const Bytes content = cipher_.seal(link.slot.place, link.entry, link.slot.content.size());
-  if (content.size() == link.slot.content.size()) return slots_.overwrite(link.slot, content);
-  TRY(slots_.vacate(link.slot));
-  const Place place = link.slot.place;
+Result<> Chain::save(const Node& node) {
+  const Bytes content = cipher_.seal(node.slot.place, node.entry, node.slot.content.size());
+  if (content.size() == node.slot.content.size()) return slots_.overwrite(node.slot, content);
+  TRY(slots_.vacate(node.slot));
+  const Place place = node.slot.place;
   known_.erase(place);  // It moves to another row.
   return slots_.occupy(place, content);
 }
 
 Result<std::optional<ByteView>> Chain::get(Table table, ByteView key) {
   const Place place = cipher_.place_of(table, key);
-  const Link& link = *TRY(covering(place));
-  if (link.slot.place != place) return std::nullopt;
-  return link.entry.value;
+  const Node& node = *TRY(covering(place));
+  if (node.slot.place != place) return std::nullopt;
+  return node.entry.value;
 }
 
 Result<std::vector<Record>> Chain::between(const Place& after, const Place& before) {
   std::vector<Record> records;
   Place place = TRY(read_covering(after)).entry.next;
   while (place < before) {
-    Link link = TRY(read_covering(place));
-    if (link.slot.place != place) return broken();
+    Node node = TRY(read_covering(place));
+    if (node.slot.place != place) return broken();
     records.push_back({.table = Table{place.front()},
-                       .key = std::move(link.entry.key),
-                       .value = std::move(link.entry.value)});
-    place = link.entry.next;
+                       .key = std::move(node.entry.key),
+                       .value = std::move(node.entry.value)});
+    place = node.entry.next;
   }
   return records;
 }
@@ -85,29 +85,29 @@ Result<std::vector<Record>> Chain::list_all() { return between(head, end); }
 
 Result<> Chain::put(Table table, ByteView key, ByteView value) {
   const Place place = cipher_.place_of(table, key);
-  Link& link = *TRY(covering(place));
-  if (link.slot.place == place) {
-    if (crypto::equal(link.entry.value, value)) return {};
-    link.entry.value = crypto::secret_copy(value);
-    return save(link);
+  Node& node = *TRY(covering(place));
+  if (node.slot.place == place) {
+    if (crypto::equal(node.entry.value, value)) return {};
+    node.entry.value = crypto::secret_copy(value);
+    return save(node);
   }
-  const Entry added{.next = std::exchange(link.entry.next, place),
+  const Entry added{.next = std::exchange(node.entry.next, place),
                     .key = crypto::secret_copy(key),
                     .value = crypto::secret_copy(value)};
-  TRY(save(link));
+  TRY(save(node));
   return slots_.occupy(place, cipher_.seal(place, added));
 }
 
 Result<> Chain::erase(Table table, ByteView key) {
   const Place place = cipher_.place_of(table, key);
   if (TRY(covering(place))->slot.place != place) return {};
-  const Link link = std::move(known_.extract(place).mapped());
-  Link previous = TRY(open(TRY(slots_.before(place))));
+  const Node node = std::move(known_.extract(place).mapped());
+  Node previous = TRY(open(TRY(slots_.before(place))));
   known_.erase(previous.slot.place);
   if (previous.entry.next != place) return broken();
-  previous.entry.next = link.entry.next;
+  previous.entry.next = node.entry.next;
   TRY(save(previous));
-  return slots_.vacate(link.slot);
+  return slots_.vacate(node.slot);
 }
 
 Result<> Chain::replace_all(std::span<const Record> records) {

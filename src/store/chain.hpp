@@ -27,23 +27,23 @@ class Chain {
   void forget() { known_.clear(); }
 
  private:
-  struct Link {
+  struct Node {
     Slot slot;
     Entry entry;
   };
 
   // The record at `place`, or else the one that proves that there is none.
-  [[nodiscard]] Result<Link> read_covering(const Place& place);
+  [[nodiscard]] Result<Node> read_covering(const Place& place);
   // The same, remembered. It is good until the next call.
-  [[nodiscard]] Result<Link*> covering(const Place& place);
-  [[nodiscard]] Result<Link> open(Slot slot) const;
-  // `link` must not be used afterwards.
-  [[nodiscard]] Result<> save(const Link& link);
+  [[nodiscard]] Result<Node*> covering(const Place& place);
+  [[nodiscard]] Result<Node> open(Slot slot) const;
+  // `node` must not be used afterwards.
+  [[nodiscard]] Result<> save(const Node& node);
   [[nodiscard]] Result<std::vector<Record>> between(const Place& after, const Place& before);
 
   Slots slots_;
   Cipher cipher_;
-  std::map<Place, Link> known_;
+  std::map<Place, Node> known_;
 };
 
 }  // namespace pqwrap::store

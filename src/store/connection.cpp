@@ -1,7 +1,5 @@
 #include "store/connection.hpp"
 
-#include <fcntl.h>
-
 #include <thread>
 
 #include "store/errors.hpp"
@@ -25,11 +23,11 @@ std::unexpected<Error> log_removed() {
 }  // namespace
 
 Result<std::unique_ptr<Connection>> Connection::to(Home home, std::chrono::milliseconds patience) {
-  Descriptor lock_file = TRY(Descriptor::open(home.lock(), O_RDWR | O_CREAT));
+  os::File lock_file = TRY(open_file(home.lock(), os::File::Mode::write_or_create));
   return std::make_unique<Connection>(std::move(home), std::move(lock_file), patience);
 }
 
-Connection::Connection(Home home, Descriptor lock_file, std::chrono::milliseconds patience)
+Connection::Connection(Home home, os::File lock_file, std::chrono::milliseconds patience)
     : home_(std::move(home)), patience_(patience), turns_(std::move(lock_file)) {}
 
 Connection::~Connection() {

@@ -15,7 +15,7 @@ class Connection {
   [[nodiscard]] static Result<std::unique_ptr<Connection>> to(Home home,
                                                               std::chrono::milliseconds patience);
 
-  Connection(Home home, Descriptor lock_file, std::chrono::milliseconds patience);
+  Connection(Home home, os::File lock_file, std::chrono::milliseconds patience);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   // Sweeps, and closes the database.

@@ -83,8 +83,9 @@ Result<> Database::check(int status) const {
       return damaged("its database is malformed or cut short");
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN: {
-      const int number = sqlite3_system_errno(connection_.get());
-      return system_failure("use the home's database", number == 0 ? EIO : number);
+      const std::error_code code(sqlite3_system_errno(connection_.get()), std::generic_category());
+      return system_failure("use the home's database",
+                            code ? code : std::make_error_code(std::errc::io_error));
     }
     default:
       return fail(Errc::internal, sqlite3_errstr(status));

@@ -1,8 +1,8 @@
 #include "store/errors.hpp"
 
 #include <cctype>
-#include <cerrno>
-#include <system_error>
+
+#include "os/files.hpp"
 
 namespace pqwrap::store {
 
@@ -32,10 +32,13 @@ std::unexpected<Error> superseded() {
               "load it again, or restart the program");
 }
 
-std::unexpected<Error> system_failure(std::string_view action, int number) {
-  if (number == ENOSPC || number == EDQUOT || number == EFBIG) return full();
-  if (number == EROFS || number == EACCES || number == EPERM) return read_only();
-  std::string cause = std::generic_category().message(number);
+std::unexpected<Error> system_failure(std::string_view action, std::error_code code) {
+  if (os::means_no_room(code)) return full();
+  if (code == std::errc::read_only_file_system || code == std::errc::permission_denied ||
+      code == std::errc::operation_not_permitted) {
+    return read_only();
+  }
+  std::string cause = code.message();
   cause.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(cause.front())));
   return fail(Errc::io, "cannot " + std::string(action) + ": " + cause);
 }

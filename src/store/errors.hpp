@@ -1,6 +1,8 @@
 // The failures that several parts of the store can meet, worded once.
 #pragma once
 
+#include <system_error>
+
 #include "base/result.hpp"
 
 namespace pqwrap::store {
@@ -11,8 +13,8 @@ namespace pqwrap::store {
 [[nodiscard]] std::unexpected<Error> full();
 [[nodiscard]] std::unexpected<Error> locked();
 [[nodiscard]] std::unexpected<Error> superseded();
-// For the errno `number`. `action` completes "cannot ".
-[[nodiscard]] std::unexpected<Error> system_failure(std::string_view action, int number);
+// `action` completes "cannot ".
+[[nodiscard]] std::unexpected<Error> system_failure(std::string_view action, std::error_code code);
 
 // Mistakes of the caller's.
 [[nodiscard]] std::unexpected<Error> transaction_over();

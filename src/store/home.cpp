@@ -1,11 +1,5 @@
 #include "store/home.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-
 #include "store/errors.hpp"
 
 namespace pqwrap::store {
@@ -14,24 +8,25 @@ namespace {
 namespace fs = std::filesystem;
 
 Result<> sync(const fs::path& path) {
-  const Descriptor file = TRY(Descriptor::open(path, O_RDONLY));
-  // EINVAL: some file systems have no way to sync a folder.
-  if (::fsync(file.number()) != 0 && errno != EINVAL) return system_failure("sync the home", errno);
+  const std::error_code error = TRY(open_file(path, os::File::Mode::read)).sync();
+  if (error) return system_failure("sync the home", error);
   return {};
 }
 
 Result<> remove_file(const fs::path& path) {
-  if (::unlink(path.c_str()) == 0 || errno == ENOENT) return {};
-  return system_failure("remove " + path.string(), errno);
+  const std::error_code error = os::remove_file(path);
+  if (error) return system_failure("remove " + path.string(), error);
+  return {};
 }
 
 Result<> make_folders(const fs::path& folder) {
   fs::path path;
   for (const fs::path& part : folder) {
     path /= part;
-    if (::access(path.c_str(), F_OK) == 0) continue;
-    if (::mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-      return system_failure("create " + path.string(), errno);
+    if (os::facts_of(path)) continue;
+    const std::error_code error = os::make_private_folder(path);
+    if (error && error != std::errc::file_exists) {
+      return system_failure("create " + path.string(), error);
     }
     TRY(sync(path.parent_path()));
   }
@@ -39,13 +34,13 @@ Result<> make_folders(const fs::path& folder) {
 }
 
 Result<> check_private(const fs::path& path) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return system_failure("read " + path.string(), errno);
-  if (status.st_uid != ::geteuid()) {
+  const auto facts = os::facts_of(path);
+  if (!facts) return system_failure("read " + path.string(), facts.error());
+  if (!facts->is_ours) {
     return fail(Errc::home_exposed, "another user owns " + path.string(),
                 "run as that user, or choose a home of your own");
   }
-  if ((status.st_mode & mode_t{S_IRWXG | S_IRWXO}) != 0) {
+  if (!facts->is_private) {
     return fail(Errc::home_exposed, "other users have access to " + path.string(),
                 "make it private with chmod go-rwx");
   }
@@ -54,24 +49,10 @@ Result<> check_private(const fs::path& path) {
 
 }  // namespace
 
-Result<Descriptor> Descriptor::open(const fs::path& path, int flags) {
-  const int number = ::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (number < 0) return system_failure("open " + path.string(), errno);
-  return Descriptor(number);
-}
-
-Descriptor::~Descriptor() {
-  if (number_ >= 0) ::close(number_);
-}
-
-bool Descriptor::set_lock(short type, off_t start, off_t size) const {
-  const struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
-  return ::fcntl(number_, F_OFD_SETLK, &range) == 0;
-}
-
-bool Descriptor::is_locked_elsewhere(off_t start, off_t size) const {
-  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
-  return ::fcntl(number_, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+Result<os::File> open_file(const fs::path& path, os::File::Mode mode) {
+  auto file = os::File::open(path, mode);
+  if (!file) return system_failure("open " + path.string(), file.error());
+  return *std::move(file);
 }
 
 // Absolute, so that the program may change its working folder, and SQLite sees no URI.
@@ -81,7 +62,7 @@ Result<Home> Home::at(const fs::path& folder) {
   }
   std::error_code error;
   Home home(fs::absolute(folder, error));
-  if (error) return system_failure("find the working folder", error.value());
+  if (error) return system_failure("find the working folder", error);
   return home;
 }
 
@@ -106,7 +87,8 @@ Result<Home> Home::prepare(const fs::path& folder) {
   TRY(make_folders(home.folder_));
   std::error_code ignored;  // What goes wrong here, the check below reports.
   if (!fs::is_directory(home.folder_, ignored)) {
-    return system_failure("make a home at " + home.folder_.string(), ENOTDIR);
+    return system_failure("make a home at " + home.folder_.string(),
+                          std::make_error_code(std::errc::not_a_directory));
   }
   const fs::perms mode = fs::status(home.folder_, ignored).permissions();
   // A sticky folder, such as /tmp, is meant to be shared.
@@ -118,14 +100,14 @@ Result<Home> Home::prepare(const fs::path& folder) {
 }
 
 Result<bool> Home::has_database() const {
-  struct stat status{};
-  if (::lstat(database().c_str(), &status) == 0) return true;
-  if (errno == ENOENT || errno == ENOTDIR) return false;
-  if (errno == EACCES) {
+  std::error_code error;
+  const fs::file_status status = fs::symlink_status(database(), error);
+  if (fs::status_known(status)) return fs::exists(status);
+  if (error == std::errc::permission_denied) {
     return fail(Errc::io, "this user may not enter " + folder_.string(),
                 "run as its owner, or choose a home of your own");
   }
-  return system_failure("read " + folder_.string(), errno);
+  return system_failure("read " + folder_.string(), error);
 }
 
 bool Home::log_is_empty() const {
@@ -134,17 +116,16 @@ bool Home::log_is_empty() const {
 }
 
 LogFiles Home::log_files() const {
-  const auto inode_of = [](const fs::path& path) {
-    struct stat status{};
-    return ::stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+  const auto number_of = [](const fs::path& path) {
+    return os::facts_of(path).value_or(os::FileFacts{}).number;
   };
-  return {.log = inode_of(log()), .index = inode_of(log_index())};
+  return {.log = number_of(log()), .index = number_of(log_index())};
 }
 
 Result<> Home::check_length(std::uintmax_t page_size) const {
   std::error_code error;
   const std::uintmax_t length = fs::file_size(database(), error);
-  if (error) return system_failure("read " + database().string(), error.value());
+  if (error) return system_failure("read " + database().string(), error);
   // A checkpoint that ran out of room leaves part of a page, which the log still has whole.
   if (length < page_size || (length % page_size != 0 && log_is_empty())) {
     return damaged("its database is cut short");
@@ -154,20 +135,20 @@ Result<> Home::check_length(std::uintmax_t page_size) const {
 
 Result<> Home::start_draft() const {
   TRY(remove_file(draft()));
-  TRY(Descriptor::open(draft(), O_WRONLY | O_CREAT | O_EXCL));
+  TRY(open_file(draft(), os::File::Mode::create_new));
   return {};
 }
 
-void Home::discard_draft() const { ::unlink(draft().c_str()); }
+void Home::discard_draft() const { std::ignore = os::remove_file(draft()); }
 
 Result<> Home::install_draft() const {
   // SQLite would play an earlier database's log into this one.
   TRY(remove_file(log()));
   TRY(remove_file(log_index()));
   TRY(sync(folder_));
-  if (::rename(draft().c_str(), database().c_str()) != 0) {
-    return system_failure("create " + database().string(), errno);
-  }
+  std::error_code error;
+  fs::rename(draft(), database(), error);
+  if (error) return system_failure("create " + database().string(), error);
   return sync(folder_);
 }
 

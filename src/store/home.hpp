@@ -1,41 +1,20 @@
 // The home as a folder: its files, their permissions, and how a new database takes its place.
 #pragma once
 
-#include <sys/types.h>
-
 #include <filesystem>
 
 #include "base/result.hpp"
+#include "os/files.hpp"
 
 namespace pqwrap::store {
 
-// An open file, which a child program does not inherit.
-class Descriptor {
- public:
-  // A file that this creates is private.
-  [[nodiscard]] static Result<Descriptor> open(const std::filesystem::path& path, int flags);
+// Opens one of a home's files, and words a failure.
+[[nodiscard]] Result<os::File> open_file(const std::filesystem::path& path, os::File::Mode mode);
 
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&&) = delete;
-  ~Descriptor();
-
-  [[nodiscard]] int number() const { return number_; }
-  // Sets a range's lock to `type`, such as F_WRLCK, without waiting. If it cannot, errno says why.
-  // The lock belongs to this open file, so two in one process exclude each other too.
-  bool set_lock(short type, off_t start, off_t size) const;
-  // Whether a lock of any type that is not this open file's lies on the range.
-  [[nodiscard]] bool is_locked_elsewhere(off_t start, off_t size) const;
-
- private:
-  explicit Descriptor(int number) : number_(number) {}
-
-  int number_;
-};
-
-// The inodes of the log and of its index, with 0 for one that is missing.
+// Which files the log and its index are, with 0 for one that is missing.
 struct LogFiles {
-  ino_t log = 0;
-  ino_t index = 0;
+  os::FileNumber log = 0;
+  os::FileNumber index = 0;
 
   bool operator==(const LogFiles&) const = default;
 };

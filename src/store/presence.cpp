@@ -1,53 +1,45 @@
 #include "store/presence.hpp"
 
-#include <fcntl.h>
-
-#include <cerrno>
-
 #include "store/errors.hpp"
 
 namespace pqwrap::store {
 namespace {
 
-struct Range {
-  off_t start;
-  off_t size;
-};
-
 // What every open connection holds for reading. All versions of SQLite share files by these, so
 // they cannot change.
-constexpr Range shared_lock{.start = 0x40000002, .size = 510};
-constexpr Range dead_man_switch{.start = 128, .size = 1};
+constexpr os::ByteRange shared_lock{.start = 0x40000002, .size = 510};
+constexpr os::ByteRange dead_man_switch{.start = 128, .size = 1};
 
-Result<Descriptor> hold_for_reading(const std::filesystem::path& path, Range range) {
-  Descriptor file = TRY(Descriptor::open(path, O_RDONLY));
-  if (!file.set_lock(F_RDLCK, range.start, range.size))
-    return system_failure("lock the home", errno);
+Result<> share(const os::File& file, os::ByteRange range) {
+  const auto taken = file.try_lock(os::Lock::shared, range);
+  if (!taken) return system_failure("lock the home", taken.error());
+  if (!*taken) return locked();
+  return {};
+}
+
+Result<os::File> hold_for_reading(const std::filesystem::path& path, os::ByteRange range) {
+  os::File file = TRY(open_file(path, os::File::Mode::read));
+  TRY(share(file, range));
   return file;
 }
 
 }  // namespace
 
 Result<Presence> Presence::announce(const Home& home) {
-  Descriptor database = TRY(hold_for_reading(home.database(), shared_lock));
+  os::File database = TRY(hold_for_reading(home.database(), shared_lock));
   return Presence(std::move(database), TRY(hold_for_reading(home.log_index(), dead_man_switch)));
 }
 
 Result<bool> Presence::is_announced(const Home& home) {
-  return TRY(Descriptor::open(home.database(), O_RDONLY))
-      .is_locked_elsewhere(shared_lock.start, shared_lock.size);
+  return TRY(open_file(home.database(), os::File::Mode::read)).is_locked_elsewhere(shared_lock);
 }
 
-// F_GETLK overlooks our own SQLite's lock, which is the process's, but not this open file's.
 Result<bool> Presence::is_alone() const {
-  const auto [start, size] = shared_lock;
-  struct flock other{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = size};
-  database_.set_lock(F_UNLCK, start, size);
-  const bool answered = ::fcntl(database_.number(), F_GETLK, &other) == 0;
-  if (!database_.set_lock(F_RDLCK, start, size) || !answered) {
-    return system_failure("lock the home", errno);
-  }
-  return other.l_type == F_UNLCK;
+  database_.unlock(shared_lock);
+  const auto in_use = database_.is_locked_apart_from_our_sqlite(shared_lock);
+  TRY(share(database_, shared_lock));
+  if (!in_use) return system_failure("lock the home", in_use.error());
+  return !*in_use;
 }
 
 }  // namespace pqwrap::store

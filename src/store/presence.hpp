@@ -19,11 +19,11 @@ class Presence {
   [[nodiscard]] Result<bool> is_alone() const;
 
  private:
-  Presence(Descriptor database, Descriptor log_index)
+  Presence(os::File database, os::File log_index)
       : database_(std::move(database)), log_index_(std::move(log_index)) {}
 
-  Descriptor database_;
-  Descriptor log_index_;
+  os::File database_;
+  os::File log_index_;
 };
 
 }  // namespace pqwrap::store

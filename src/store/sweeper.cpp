@@ -1,14 +1,12 @@
 #include "store/sweeper.hpp"
 
-#include <unistd.h>
-
 #include <condition_variable>
 #include <future>
 #include <map>
 #include <mutex>
 #include <thread>
 
-#include "store/signals.hpp"
+#include "os/process.hpp"
 
 namespace pqwrap::store {
 
@@ -21,9 +19,9 @@ class Sweeper::Schedule {
     const std::scoped_lock lock(mutex);
     std::shared_ptr<Schedule> schedule = latest.lock();
     // A forked child has its parent's, without the thread.
-    if (schedule && schedule->process_ == ::getpid()) return schedule;
+    if (schedule && schedule->process_ == os::process_number()) return schedule;
     // A thread inherits its mask, and the host's handlers expect to run on the host's threads.
-    const SignalsBlocked blocked;
+    const os::SignalsBlocked blocked;
     latest = schedule = std::make_shared<Schedule>();
     return schedule;
   }
@@ -78,7 +76,7 @@ class Sweeper::Schedule {
     }
   }
 
-  const pid_t process_ = ::getpid();
+  const std::int64_t process_ = os::process_number();
   std::mutex mutex_;  // Guards the next two.
   std::map<const Sweeper*, Job> jobs_;
   Clock::time_point next_due_;

@@ -2,14 +2,14 @@
 
 #include <utility>
 
-#include "store/signals.hpp"
+#include "os/process.hpp"
 
 namespace pqwrap::store {
 
 void Ticker::wake() {
   const std::scoped_lock lock(mutex_);
   if (!thread_.joinable()) {
-    const SignalsBlocked inherited;
+    const os::SignalsBlocked inherited;
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
   if (!std::exchange(woken_, true)) alarm_.notify_one();

@@ -1,9 +1,5 @@
 #include "store/turns.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include <cerrno>
 #include <thread>
 
 #include "store/errors.hpp"
@@ -16,43 +12,43 @@ using Clock = std::chrono::steady_clock;
 
 // One byte of the lock file. The kernel has no wait with a time limit, so waiters poll.
 struct Byte {
-  off_t offset;
+  os::ByteRange range;
   std::chrono::microseconds pause;
 };
 
-constexpr Byte turnstile{.offset = 0, .pause = 2ms};
-constexpr Byte room{.offset = 1, .pause = 100us};  // Only one waits for it.
-constexpr Byte file_names{.offset = 2, .pause = 2ms};
-constexpr Byte sweepers{.offset = 3};
-constexpr Byte migrator{.offset = 4, .pause = 2ms};
-constexpr Byte keeper{.offset = 5};
+constexpr Byte turnstile{.range = {0}, .pause = 2ms};
+constexpr Byte room{.range = {1}, .pause = 100us};  // Only one waits for it.
+constexpr Byte file_names{.range = {2}, .pause = 2ms};
+constexpr Byte sweepers{.range = {3}};
+constexpr Byte migrator{.range = {4}, .pause = 2ms};
+constexpr Byte keeper{.range = {5}};
 
-bool set(const Descriptor& file, const Byte& byte, short type) {
-  return file.set_lock(type, byte.offset, 1);
+// For a byte that nobody locks exclusively, and that only tells other programs something.
+void raise_flag(const os::File& file, const Byte& byte) {
+  std::ignore = file.try_lock(os::Lock::shared, byte.range);
 }
 
-auto last_handover(const Descriptor& file) {
-  struct stat status{};
-  ::fstat(file.number(), &status);
-  return std::pair(status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+Result<bool> try_to_acquire(const os::File& file, const Byte& byte, os::Lock lock) {
+  const auto taken = file.try_lock(lock, byte.range);
+  if (!taken) return system_failure("lock the home", taken.error());
+  return *taken;
 }
 
-Result<> acquire(const Descriptor& file, const Byte& byte, std::chrono::milliseconds patience,
-                 short type = F_WRLCK) {
-  if (set(file, byte, type)) return {};
-  auto seen = last_handover(file);
+Result<> acquire(const os::File& file, const Byte& byte, std::chrono::milliseconds patience,
+                 os::Lock lock = os::Lock::exclusive) {
+  if (TRY(try_to_acquire(file, byte, lock))) return {};
+  auto last_handover = file.last_change();
   auto deadline = Clock::now() + patience;
-  while (!set(file, byte, type)) {
-    if (errno != EAGAIN && errno != EACCES) return system_failure("lock the home", errno);
+  while (!TRY(try_to_acquire(file, byte, lock))) {
     if (Clock::now() >= deadline) {
-      const auto latest = last_handover(file);
-      if (latest == seen) return locked();
-      seen = latest;
+      const auto latest = file.last_change();
+      if (latest == last_handover) return locked();
+      last_handover = latest;
       deadline = Clock::now() + patience;
     }
     std::this_thread::sleep_for(byte.pause);
   }
-  ::futimens(file.number(), nullptr);  // Shows other waiters that the line is moving.
+  file.touch();  // This shows other waiters that the line is moving.
   return {};
 }
 
@@ -69,27 +65,27 @@ Turns::Turn Turns::take_to_read() {
   const std::scoped_lock next_in_line(turnstile_);
   room_.lock();
   // A program that was stopped in its turn would hold up writers, or the log's emptying.
-  stops_deferred_.emplace({SIGTSTP, SIGTTIN, SIGTTOU});
+  stops_deferred_.emplace(os::SignalsBlocked::Which::terminal_stops);
   return {this, End{}};
 }
 
 void Turns::keep() {
   kept_ = true;
-  set(file_, keeper, F_RDLCK);
+  raise_flag(file_, keeper);
 }
 
 void Turns::let_go() {
   Turn turn = take_to_read();
   turn.get_deleter().holds_file = std::exchange(kept_, false);
-  set(file_, keeper, F_UNLCK);
+  file_.unlock(keeper.range);
 }
 
-bool Turns::is_kept_elsewhere() const { return file_.is_locked_elsewhere(keeper.offset, 1); }
+bool Turns::is_kept_elsewhere() const { return file_.is_locked_elsewhere(keeper.range); }
 
-bool Turns::is_awaited() const { return file_.is_locked_elsewhere(turnstile.offset, 1); }
+bool Turns::is_awaited() const { return file_.is_locked_elsewhere(turnstile.range); }
 
 Result<Turns::Pin> Turns::pin_files(std::chrono::milliseconds patience) {
-  TRY(acquire(file_, file_names, patience, F_RDLCK));
+  TRY(acquire(file_, file_names, patience, os::Lock::shared));
   return Pin(&file_);
 }
 
@@ -102,25 +98,31 @@ Result<> Turns::claim_migration(std::chrono::milliseconds patience) {
   return acquire(file_, migrator, patience);
 }
 
-void Turns::end_migration() { set(file_, migrator, F_UNLCK); }
+void Turns::end_migration() { file_.unlock(migrator.range); }
 
-void Turns::promise_to_sweep(bool promised) { set(file_, sweepers, promised ? F_RDLCK : F_UNLCK); }
+void Turns::promise_to_sweep(bool promised) {
+  if (promised) {
+    raise_flag(file_, sweepers);
+  } else {
+    file_.unlock(sweepers.range);
+  }
+}
 
-bool Turns::another_will_sweep() const { return file_.is_locked_elsewhere(sweepers.offset, 1); }
+bool Turns::another_will_sweep() const { return file_.is_locked_elsewhere(sweepers.range); }
 
 Result<> Turns::lock_file(std::chrono::milliseconds patience) {
   TRY(acquire(file_, turnstile, patience));
   Result<> entered = acquire(file_, room, patience);
-  set(file_, turnstile, F_UNLCK);
+  file_.unlock(turnstile.range);
   return entered;
 }
 
 void Turns::End::operator()(Turns* turns) const {
-  if (holds_file && !turns->kept_) set(turns->file_, room, F_UNLCK);
+  if (holds_file && !turns->kept_) turns->file_.unlock(room.range);
   turns->stops_deferred_.reset();
   turns->room_.unlock();
 }
 
-void Turns::Unpin::operator()(const Descriptor* file) const { set(*file, file_names, F_UNLCK); }
+void Turns::Unpin::operator()(const os::File* file) const { file->unlock(file_names.range); }
 
 }  // namespace pqwrap::store

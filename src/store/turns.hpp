@@ -6,8 +6,8 @@
 #include <mutex>
 #include <optional>
 
+#include "os/process.hpp"
 #include "store/home.hpp"
-#include "store/signals.hpp"
 
 namespace pqwrap::store {
 
@@ -23,11 +23,11 @@ class Turns {
   using Turn = std::unique_ptr<Turns, End>;
 
   struct Unpin {
-    void operator()(const Descriptor* file) const;
+    void operator()(const os::File* file) const;
   };
-  using Pin = std::unique_ptr<const Descriptor, Unpin>;
+  using Pin = std::unique_ptr<const os::File, Unpin>;
 
-  explicit Turns(Descriptor lock_file) : file_(std::move(lock_file)) {}
+  explicit Turns(os::File lock_file) : file_(std::move(lock_file)) {}
 
   // Fails with `store_locked` once `patience` passes in which the lock does not change hands.
   [[nodiscard]] Result<Turn> take(std::chrono::milliseconds patience);
@@ -61,9 +61,9 @@ class Turns {
 
   std::mutex turnstile_;
   std::mutex room_;
-  std::optional<SignalsBlocked> stops_deferred_;  // During a turn.
+  std::optional<os::SignalsBlocked> stops_deferred_;  // During a turn.
   bool kept_ = false;
-  Descriptor file_;
+  os::File file_;
 };
 
 }  // namespace pqwrap::store
