@@ -75,8 +75,8 @@ bool Lineage::has_history() const {
          });
 }
 
-bool Lineage::hear(const Fingerprint& sender, const siblings::Roster& roster,
-                   const Fingerprints& offered) {
+bool Lineage::apply_roster(const Fingerprint& sender, const siblings::Roster& roster,
+                           const Fingerprints& offered) {
   KeyFacts* speaker = find_mutable(sender);
   if (speaker == nullptr || (!is_trusted(*speaker) && !speaker->ousted)) return false;
 

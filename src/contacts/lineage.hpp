@@ -69,8 +69,8 @@ class Lineage {
 
   // D5, steps 1 to 4. `offered` are the keys whose identities came too, and are free to be pinned.
   // Those that are taken have `has_identity` afterwards. True if the sender is to be acknowledged.
-  bool hear(const Fingerprint& sender, const siblings::Roster& roster,
-            const siblings::Fingerprints& offered);
+  bool apply_roster(const Fingerprint& sender, const siblings::Roster& roster,
+                    const siblings::Fingerprints& offered);
   // For a contact that is our own account: takes our roster's retirements, as the user's word.
   void obey(const Fingerprint& self, const siblings::Roster& roster);
 

@@ -92,8 +92,8 @@ std::vector<std::string> in_hex(const siblings::Fingerprints& fingerprints) {
 
 }  // namespace
 
-Result<bool> hear_roster(Directory& directory, const sealing::OwnIdentity& self,
-                         const Fingerprint& sender, const siblings::Statements& statements) {
+Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self,
+                          const Fingerprint& sender, const siblings::Statements& statements) {
   if (statements.roster.empty()) return false;
   const std::optional<Peer> peer = TRY(directory.find_held(sender));
   if (!peer) return false;
@@ -114,7 +114,7 @@ Result<bool> hear_roster(Directory& directory, const sealing::OwnIdentity& self,
   }
 
   Lineage lineage = contact.current_lineage();
-  const bool was_heeded = lineage.hear(sender, roster, offered);
+  const bool was_heeded = lineage.apply_roster(sender, roster, offered);
   for (const Sibling& sibling : statements.siblings) {
     const KeyFacts* facts = lineage.find(sibling.fingerprint);
     const bool is_taken = facts != nullptr && facts->has_identity;

@@ -9,9 +9,9 @@ namespace pqwrap::contacts {
 
 // Takes the roster that a confirmed frame of `sender` has brought. It counts only for the contact
 // that holds that key. True if it is to be acknowledged.
-[[nodiscard]] Result<bool> hear_roster(Directory& directory, const sealing::OwnIdentity& self,
-                                       const Fingerprint& sender,
-                                       const siblings::Statements& statements);
+[[nodiscard]] Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self,
+                                        const Fingerprint& sender,
+                                        const siblings::Statements& statements);
 
 // The user has linked or retired devices. Does the same to their keys in a contact that is the
 // user: our own Signal account, or one that was added by hand.

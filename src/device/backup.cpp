@@ -21,14 +21,14 @@ std::unexpected<Error> changed() {
   return fail(Errc::authentication_failed, "the backup is damaged or cut off", "use another copy");
 }
 
-Result<> decrypt(sealing::BodyReader reader, ByteView body, Bytes& plaintext) {
+Result<> decrypt(sealing::BodyReader reader, ByteView body, SecretBytes& plaintext) {
   // The body starts with a commitment to its key.
-  if (!reader.update(body.first(sealing::preamble_size), plaintext)) {
+  if (Bytes nothing; !reader.update(body.first(sealing::preamble_size), nothing)) {
     return fail(Errc::wrong_passphrase, "the passphrase does not open the backup",
                 "give the one that was chosen for the backup, which need not be the home's");
   }
-  if (!reader.update(body.subspan(sealing::preamble_size), plaintext)) return changed();
-  if (!reader.finish(plaintext)) return changed();
+  const auto room = [&](std::size_t size) { return wire::Writer(plaintext).space(size); };
+  if (!reader.finish(body.subspan(sealing::preamble_size), room)) return changed();
   return {};
 }
 
@@ -68,15 +68,11 @@ Result<Backup> Backup::parse(ByteView bytes) {
 }
 
 Result<SecretBytes> Backup::open(std::string_view passphrase) const {
-  Bytes plaintext;
-  plaintext.reserve(body.size());  // So that it never moves, and there is one copy to wipe.
-  const Result<> decrypted = stretching.unlock<sealing::StreamKey>(
-      passphrase,
-      [&](sealing::StreamKey key) { return decrypt({std::move(key), header}, body, plaintext); });
-  SecretBytes secret = crypto::secret_copy(plaintext);
-  crypto::wipe(plaintext.data(), plaintext.size());
-  TRY(decrypted);
-  return secret;
+  SecretBytes plaintext;
+  TRY(stretching.unlock<sealing::StreamKey>(passphrase, [&](sealing::StreamKey key) {
+    return decrypt({std::move(key), header}, body, plaintext);
+  }));
+  return plaintext;
 }
 
 Result<Bytes> seal_backup(ByteView plaintext, std::string_view passphrase) {

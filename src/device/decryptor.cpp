@@ -119,12 +119,12 @@ struct Decryptor::State {
     const auto peek = [&](Transaction& transaction) {
       return messaging::open_wrapped(transaction.messenger, start_, options(), KeyUse::peek);
     };
-    Opened opened = TRY(is_sealed() ? messaging::open_sealed(owner->self(), start_, options())
-                                    : owner->write(peek, is_worth_keeping));
-    const crypto::SecretBytes plaintext = crypto::secret_copy(opened.plaintext);
-    crypto::wipe(opened.plaintext.data(), opened.plaintext.size());
-    std::ranges::copy(plaintext, TRY(sealing::ask_for_room(room, plaintext.size())).begin());
-    return static_cast<const Origin&>(opened);
+    messaging::Unwrapped peeked =
+        TRY(is_sealed() ? messaging::peek_sealed(owner->self(), start_, options())
+                        : owner->write(peek, is_worth_keeping));
+    std::ranges::copy(peeked.content,
+                      TRY(sealing::ask_for_room(room, peeked.content.size())).begin());
+    return std::move(peeked.origin);
   }
 
   // Weak, so that closing the device lets go of its keys and its home.

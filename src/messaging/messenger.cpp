@@ -59,9 +59,9 @@ Result<bool> Messenger::can_take_content(const Peer& peer) const {
   return TRY(sessions_->load(peer.id())).link.needs_no_prekey();
 }
 
-Result<> Messenger::hear(const contacts::Fingerprint& sender,
-                         const siblings::Statements& statements) {
-  if (!TRY(contacts::hear_roster(*directory_, self(), sender, statements))) return {};
+Result<> Messenger::apply_statements(const contacts::Fingerprint& sender,
+                                     const siblings::Statements& statements) {
+  if (!TRY(contacts::apply_roster(*directory_, self(), sender, statements))) return {};
   StoredLink stored = TRY(sessions_->load(sender));
   stored.telling.owe(statements);
   return sessions_->save(std::move(stored));

@@ -16,10 +16,11 @@ struct Unwrapped {
   Origin origin;           // As a pasted message would be shown. Unset for one from Signal.
   crypto::SecretBytes content;
   std::optional<Ticket> hold;
-  siblings::Statements statements;  // Of one from Signal: what hear() is to be given.
+  siblings::Statements statements;  // Of one from Signal: what apply_statements() is to be given.
 };
 
-// Only `spend` gives up a message's key. A peek finds the same, and only hears statements.
+// Only `spend` gives up a message's key. A peek finds the same, and writes only what the sender
+// says of its other devices.
 enum class KeyUse : std::uint8_t { peek, spend };
 
 // The Signal device from which a frame has come.
@@ -59,8 +60,8 @@ class Messenger {
                                               const session::Message& message,
                                               const sealing::Binding& binding, bool hold);
   // D5 for a frame, once it is settled which contact holds the sender's key.
-  [[nodiscard]] Result<> hear(const contacts::Fingerprint& sender,
-                              const siblings::Statements& statements);
+  [[nodiscard]] Result<> apply_statements(const contacts::Fingerprint& sender,
+                                          const siblings::Statements& statements);
 
   // The peers that we have, or lately had, the message's sessions with. Its frame's comes first.
   [[nodiscard]] Result<std::vector<PeerId>> known_senders(const session::Message& message) const;

@@ -8,12 +8,13 @@ namespace {
 
 using wire::Type;
 
-Result<Bytes> unseal(const sealing::OwnIdentity& self, ByteView message,
-                     const sealing::Binding& binding, const OpenOptions& options) {
+template <class Plaintext>
+Result<Plaintext> unseal(const sealing::OwnIdentity& self, ByteView message,
+                         const sealing::Binding& binding, const OpenOptions& options) {
   const auto parsed = TRY(sealing::SealedMessage::parse(message));
   TRY(parsed.address.check(self));
   if (options.from || options.verified) return untrusted(Trust::anonymous);
-  return sealing::open_sealed(self, parsed, binding);
+  return sealing::open_sealed<Plaintext>(self, parsed, binding);
 }
 
 // Tells without any cryptography, so that most of a stream's entries cost next to nothing.
@@ -35,6 +36,14 @@ std::unexpected<Error> no_entry(Type type) {
               "send this device's card to the sender");
 }
 
+// The plaintext leaves memory that wipes itself.
+Opened for_caller(Unwrapped unwrapped) {
+  Opened opened{std::move(unwrapped.origin)};
+  wire::Writer(opened.plaintext).bytes(unwrapped.content);
+  opened.hold = unwrapped.hold;
+  return opened;
+}
+
 Result<Opened> open_whole_stream(Messenger& messenger, ByteView bytes, const OpenOptions& options) {
   OpenStream stream = TRY(OpenStream::begin(messenger, bytes, options));
   Opened opened{stream.origin()};
@@ -50,19 +59,20 @@ Result<Opened> open_sealed(const sealing::OwnIdentity& self, ByteView message,
                            const OpenOptions& options) {
   const auto binding = TRY(sealing::Binding::for_message(options.context));
   Opened opened;
-  opened.plaintext = TRY(unseal(self, message, binding, options));
+  opened.plaintext = TRY(unseal<Bytes>(self, message, binding, options));
   return opened;
 }
 
-Result<Opened> open_wrapped(Messenger& messenger, ByteView message, const OpenOptions& options,
-                            KeyUse use) {
+Result<Unwrapped> peek_sealed(const sealing::OwnIdentity& self, ByteView message,
+                              const OpenOptions& options) {
   const auto binding = TRY(sealing::Binding::for_message(options.context));
-  const auto parsed = TRY(session::Message::parse(message));
-  Unwrapped unwrapped = TRY(messenger.unwrap(parsed, binding, options, use));
-  Opened opened{std::move(unwrapped.origin)};
-  wire::Writer(opened.plaintext).bytes(unwrapped.content);
-  opened.hold = unwrapped.hold;
-  return opened;
+  return Unwrapped{.content = TRY(unseal<crypto::SecretBytes>(self, message, binding, options))};
+}
+
+Result<Unwrapped> open_wrapped(Messenger& messenger, ByteView message, const OpenOptions& options,
+                               KeyUse use) {
+  const auto binding = TRY(sealing::Binding::for_message(options.context));
+  return messenger.unwrap(TRY(session::Message::parse(message)), binding, options, use);
 }
 
 Result<OpenStream> OpenStream::begin(Messenger& messenger, ByteView stream,
@@ -88,10 +98,8 @@ Result<> OpenStream::try_entry(Messenger& messenger, const sealing::StreamHeader
                                std::size_t position, const OpenOptions& options) {
   const ByteView entry = header.entries[position];
   if (header.type == Type::sealed_stream) {
-    Bytes keys = TRY(unseal(messenger.self(), entry, binding_, options));
-    auto body = header.body_reader(position, keys);
-    crypto::wipe(keys.data(), keys.size());
-    body_ = TRY(std::move(body));
+    const auto keys = TRY(unseal<crypto::SecretBytes>(messenger.self(), entry, binding_, options));
+    body_ = TRY(header.body_reader(position, keys));
     return {};
   }
   const auto message = TRY(session::Message::parse(entry));
@@ -131,7 +139,7 @@ Result<Opened> open_any(Messenger& messenger, ByteView message, const OpenOption
     case Type::sealed:
       return open_sealed(messenger.self(), message, options);
     case Type::wrapped:
-      return open_wrapped(messenger, message, options, KeyUse::spend);
+      return for_caller(TRY(open_wrapped(messenger, message, options, KeyUse::spend)));
     case Type::sealed_stream:
     case Type::wrapped_stream:
       return open_whole_stream(messenger, message, options);

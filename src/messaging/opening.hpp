@@ -9,8 +9,11 @@ namespace pqwrap::messaging {
 // Needs no transaction.
 [[nodiscard]] Result<Opened> open_sealed(const sealing::OwnIdentity& self, ByteView message,
                                          const OpenOptions& options);
-[[nodiscard]] Result<Opened> open_wrapped(Messenger& messenger, ByteView message,
-                                          const OpenOptions& options, KeyUse use);
+// The same, into memory that wipes itself.
+[[nodiscard]] Result<Unwrapped> peek_sealed(const sealing::OwnIdentity& self, ByteView message,
+                                            const OpenOptions& options);
+[[nodiscard]] Result<Unwrapped> open_wrapped(Messenger& messenger, ByteView message,
+                                             const OpenOptions& options, KeyUse use);
 
 // A stream whose entry for us has been peeked at.
 class OpenStream {

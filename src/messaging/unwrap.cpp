@@ -41,12 +41,12 @@ class Messenger::Unwrapping {
         TRY(std::move(stored_.link)
                 .receive(parties, message_, binding_, invitation_ ? &*invitation_ : nullptr));
     stored_.link = std::move(received.link);
-    if (!received.delivery) {
+    if (auto* missing = std::get_if<session::MissingKey>(&received.frame)) {
       const bool may_repair = signal_ == nullptr || known == nullptr || serves(*signal_, *known);
-      return without_key(std::move(received.delivery.error()), may_repair);
+      return without_key(std::move(missing->cause), may_repair);
     }
 
-    session::Delivery& delivery = *received.delivery;
+    auto& delivery = std::get<session::Delivery>(received.frame);
     if (signal_ == nullptr) TRY(check_age(delivery));
     siblings::Statements statements;
     if (delivery.statements) statements = TRY(take_statements(*delivery.statements));
@@ -139,7 +139,7 @@ class Messenger::Unwrapping {
     stored_.telling.note_acknowledged(message_.header.session, statements,
                                       TRY(directory_.own_roster()));
     if (signal_ != nullptr) return statements;
-    if (TRY(contacts::hear_roster(directory_, messenger_.self(), peer_.fingerprint, statements))) {
+    if (TRY(contacts::apply_roster(directory_, messenger_.self(), peer_.fingerprint, statements))) {
       stored_.telling.owe(statements);
     }
     return {};

@@ -63,18 +63,23 @@ Result<Bytes> seal_message(const Addressee& to, ByteView plaintext, const Bindin
   return message;
 }
 
-Result<Bytes> open_sealed(const OwnIdentity& self, const SealedMessage& message,
-                          const Binding& binding) {
+template <class Plaintext>
+Result<Plaintext> open_sealed(const OwnIdentity& self, const SealedMessage& message,
+                              const Binding& binding) {
   TRY(message.address.check(self));  // So its header is the one in our key schedule.
   const crypto::SharedSecret secret = TRY(self.key.decapsulate(message.encapsulation));
   const HpkeContext context(self.sealing, secret);
-  Bytes plaintext(message.ciphertext.size() - crypto::tag_size);
+  Plaintext plaintext(message.ciphertext.size() - crypto::tag_size);
   if (!crypto::Aead(context.key)
            .open(context.nonce, {binding.bytes()}, message.ciphertext, plaintext)) {
     return not_authentic();
   }
   return plaintext;
 }
+
+template Result<Bytes> open_sealed(const OwnIdentity&, const SealedMessage&, const Binding&);
+template Result<crypto::SecretBytes> open_sealed(const OwnIdentity&, const SealedMessage&,
+                                                 const Binding&);
 
 Result<> check_one_shot_size(std::size_t plaintext_size) {
   if (plaintext_size <= limits::one_shot_plaintext) return {};

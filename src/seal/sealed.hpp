@@ -20,8 +20,10 @@ struct SealedMessage {
 
 [[nodiscard]] Result<Bytes> seal_message(const Addressee& to, ByteView plaintext,
                                          const Binding& binding);
-[[nodiscard]] Result<Bytes> open_sealed(const OwnIdentity& self, const SealedMessage& message,
-                                        const Binding& binding);
+// `Plaintext` is Bytes for what goes to the library's caller, and SecretBytes for what stays in it.
+template <class Plaintext>
+[[nodiscard]] Result<Plaintext> open_sealed(const OwnIdentity& self, const SealedMessage& message,
+                                            const Binding& binding);
 
 // Fails if a one-shot message, sealed or wrapped, cannot hold that much.
 [[nodiscard]] Result<> check_one_shot_size(std::size_t plaintext_size);

@@ -24,6 +24,13 @@ struct Delivery {
   Time key_expires = latest_time;
 };
 
+// The message may be honest, but we have no key for its frame. The link holds what repairs that.
+struct MissingKey {
+  Error cause;
+};
+
+using FrameOutcome = std::variant<Delivery, MissingKey>;
+
 class Link {
  public:
   // `peer_prekey` is null unless we have one that is usable.
@@ -97,8 +104,7 @@ struct Sent {
 
 struct Received {
   Link link;
-  // An error here means that we have no key for the frame. The link then holds what repairs that.
-  Result<Delivery> delivery;
+  FrameOutcome frame;
 };
 
 [[nodiscard]] std::unexpected<Error> unknown_session();

@@ -25,7 +25,7 @@ class Link::Receiver {
     switch (rider.kind) {
       case RiderKind::opening:
         if (session->is<Responding>()) session->rider_backoff = {};
-        if (session->is<Confirmed>()) heard_.push_back(session->id);
+        if (session->is<Confirmed>()) used_by_peer_.push_back(session->id);
         return {};
       case RiderKind::reply:
         return take_reply_rider(*session, rider);
@@ -36,26 +36,24 @@ class Link::Receiver {
     return {};
   }
 
-  // The outer error rejects the message. The inner one says that we have no key for its frame.
-  Result<Result<Delivery>> take_frame(const Message& message, const sealing::Binding& binding) {
+  // An error rejects the message.
+  Result<FrameOutcome> take_frame(const Message& message, const sealing::Binding& binding) {
     const Header& header = message.header;
     Session* session = link_.find(header.session);
-    if (session == nullptr) return Result<Delivery>(lacks_session(header));
+    if (session == nullptr) return lacks_session(header);
     if (header.sender == session->role) return own_message();
 
     Result<VerifiedFrame> frame = session->verify(parties_, message, binding);
     if (frame) return deliver(*session, message, std::move(*frame));
     const Errc code = frame.error().code;
     if (code == Errc::out_of_step) note_out_of_step(*session);
-    if (code == Errc::out_of_step || code == Errc::unknown_prekey) {
-      return Result<Delivery>(std::unexpected(frame.error()));
-    }
+    if (code == Errc::out_of_step || code == Errc::unknown_prekey) return MissingKey{frame.error()};
     return std::unexpected(frame.error());
   }
 
   void finish() {
     link_.trim();
-    for (const SessionId& id : heard_) {
+    for (const SessionId& id : used_by_peer_) {
       Session* session = link_.find(id);
       if (session != nullptr && session->is<Confirmed>() && session != link_.current())
         session->stage = Confirmed{.owes_ping = true};
@@ -70,7 +68,7 @@ class Link::Receiver {
       note_confirmation();
       progressed_ = true;
     }
-    heard_.push_back(session.id);
+    used_by_peer_.push_back(session.id);
     return {};
   }
 
@@ -97,7 +95,7 @@ class Link::Receiver {
     link_.repair_ = false;
   }
 
-  Result<Delivery> deliver(Session& session, const Message& message, VerifiedFrame frame) {
+  Delivery deliver(Session& session, const Message& message, VerifiedFrame frame) {
     const Header& header = message.header;
     Delivery delivery{.prekey = frame.prekey(), .key = frame.key().clone()};
     delivery.key_expires =
@@ -107,7 +105,7 @@ class Link::Receiver {
     if (const auto& said = frame.statements())
       delivery.statements.emplace(said->begin(), said->end());
     session.commit(header, std::move(frame));
-    heard_.push_back(session.id);
+    used_by_peer_.push_back(session.id);
 
     // Epoch 0 rests on our own keys alone, so a thief of those could write in it for anyone.
     delivery.confirmed = header.position.epoch.number != 0;
@@ -122,14 +120,14 @@ class Link::Receiver {
     return delivery;
   }
 
-  std::unexpected<Error> lacks_session(const Header& header) {
+  MissingKey lacks_session(const Header& header) {
     if (!progressed_ && (pinged_ || link_.knows(header.session))) link_.repair_ = true;
-    return unknown_session();
+    return {unknown_session().error()};
   }
 
   void note_out_of_step(Session& session) {
     if (session.is<Confirmed>() && &session != link_.current()) {
-      heard_.push_back(session.id);
+      used_by_peer_.push_back(session.id);
     } else {
       give_up(session);
     }
@@ -143,7 +141,7 @@ class Link::Receiver {
 
   Link& link_;
   const Parties& parties_;
-  std::vector<SessionId> heard_;
+  std::vector<SessionId> used_by_peer_;
   bool pinged_ = false;
   bool progressed_ = false;  // This message's opening or reply has taken effect.
 };
@@ -155,9 +153,9 @@ Result<Received> Link::receive(const Parties& parties, const Message& message,
     const bool is_invitation = invitation != nullptr && rider.kind == RiderKind::opening;
     TRY(is_invitation ? receiver.take_invitation(*invitation) : receiver.take_rider(rider));
   }
-  Result<Delivery> delivery = TRY(receiver.take_frame(message, binding));
+  FrameOutcome frame = TRY(receiver.take_frame(message, binding));
   receiver.finish();
-  return Received{.link = std::move(*this), .delivery = std::move(delivery)};
+  return Received{.link = std::move(*this), .frame = std::move(frame)};
 }
 
 }  // namespace pqwrap::session

@@ -20,11 +20,7 @@ Result<Frame> unwrap(messaging::Messenger& messenger, const messaging::SignalSen
 Result<Frame> unseal(const sealing::OwnIdentity& self, ByteView bytes,
                      const sealing::Binding& binding) {
   const auto message = TRY(sealing::SealedMessage::parse(bytes));
-  Bytes plaintext = TRY(sealing::open_sealed(self, message, binding));
-  Frame frame;
-  wire::Writer(frame.plaintext).bytes(plaintext);
-  crypto::wipe(plaintext.data(), plaintext.size());
-  return frame;
+  return Frame{.plaintext = TRY(sealing::open_sealed<crypto::SecretBytes>(self, message, binding))};
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arri
     }
     if (proves) TRY(prove_key(directory, account, device, named->peer));
   }
-  if (proves) TRY(messenger.hear(named->peer.fingerprint, named->statements));
+  if (proves) TRY(messenger.apply_statements(named->peer.fingerprint, named->statements));
   note_layer(device, arrival, exchange.content());
   if (!arrival.frame()) return Authorship{};
   return is_elsewhere ? Authorship{.trust = Trust::unknown}

@@ -28,7 +28,7 @@ struct Said {
 };
 
 Lineage after(Lineage lineage, const Said& said) {
-  lineage.hear(said.by, said.roster, said.roster.vouched);
+  lineage.apply_roster(said.by, said.roster, said.roster.vouched);
   return lineage;
 }
 

@@ -254,8 +254,7 @@ class Household {
       bool all_is_well = true;
       for (Computer& computer : computers_) {
         if (computer.is_off) continue;
-        all_is_well &=
-            is_verified(computer.party->open(message));
+        all_is_well &= is_verified(computer.party->open(message));
         all_is_well &= must(computer.party->own_devices()).unheard.empty();
         const Bytes answer = must(computer.party->wrap("bob", bytes_of("text")));
         all_is_well &= is_verified(bob_->open(answer));
