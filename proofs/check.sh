@@ -7,8 +7,16 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")"
 
+# Where there is no ProVerif, the record of the last whole run shows that these are still its files.
+digests() { sha256sum check.sh ./*.pv ./*.pvl | LC_ALL=C sort -k 2; }
+
 if ! command -v proverif >/dev/null; then
-  echo 'skipped: the model was not checked, because proverif is not on the PATH'
+  if ! digests | cmp -s - proved.sha256; then
+    echo 'FAILED  the model has changed since it was last proved' >&2
+    echo 'hint: put ProVerif 2.05 on the PATH, run ./run prove, and commit proofs/proved.sha256' >&2
+    exit 1
+  fi
+  echo 'skipped: proverif is not on the PATH, but the model is the one that was last proved'
   exit 0
 fi
 
@@ -16,7 +24,7 @@ libraries_of() {
   case $1 in
     handshake | limits) echo derivations.pvl roles.pvl ;;
     rekey | healing) echo derivations.pvl session.pvl ;;
-    bundle | devices) echo derivations.pvl ;;
+    addresses | bundle | devices) echo derivations.pvl ;;
     *) echo "there is no model '$1'" >&2; return 2 ;;
   esac
 }
@@ -67,11 +75,13 @@ check_model() {
   done < <(sed -nE 's/^letfun (\w+)\(holds: bool\) = holds\.$/\1/p' "$model.pv")
 }
 
-(($# > 0)) || set -- handshake limits rekey healing bundle devices
+models=("$@")
+(($# > 0)) || models=(*.pv)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 status=0
-for model in "$@"; do
+for model in "${models[@]%.pv}"; do
   check_model "$model"
 done
+if ((status == 0 && $# == 0)); then digests >proved.sha256; fi
 exit "$status"
