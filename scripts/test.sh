@@ -1,24 +1,51 @@
 # shellcheck shell=bash
 # Runs the tests: as released, under sanitizers, for coverage, and the fuzzers.
 
+# The tests that a run with this preset has skipped, a line each with what it needs.
+skips_file() { echo "$(build_folder "$1")/skipped.txt"; }
+
+# GoogleTest prints a skipped test's reason after "FILE:LINE: Skipped", and then its name.
+skips_in_log() {
+  awk '/: Skipped$/ { getline reason } /^\[  SKIPPED \] .* ms\)$/ { print $4 ": " reason }' "$1"
+}
+
+name_skips() {
+  local file
+  file=$(skips_file "$1")
+  if [[ -s $file ]]; then
+    say "these tests were skipped:"$'\n'"$(sed 's/^/  /' "$file")"
+  else
+    say 'no test was skipped'
+  fi
+}
+
 # run_ctest PRESET [NAME...]
 run_ctest() {
-  local folder IFS='|'
-  folder=$(build_folder "$1")
+  local preset=$1 folder status=0 IFS='|'
+  folder=$(build_folder "$preset")
   shift
   ctest --test-dir "$folder" --output-on-failure --parallel "$PQWRAP_JOBS" --timeout 1200 \
-    --tests-regex "^(${*:-.*})(_|\$)" --no-tests="$(if (($#)); then echo ignore; else echo error; fi)"
+    --tests-regex "^(${*:-.*})(_|\$)" --no-tests="$(if (($#)); then echo ignore; else echo error; fi)" ||
+    status=1
+  skips_in_log "$folder/Testing/Temporary/LastTest.log" >"$(skips_file "$preset")"
+  return $status
 }
 
 # run_node_tests PRESET [FOLDER...]
 run_node_tests() (
   cd "${root:?}" || exit
-  local bin folder
+  local bin folder skips status=0
   bin=$(build_folder "$1")/bin/pqwrap
+  skips=$(skips_file "$1")
   shift
   local -a patterns=()
   for folder in "${@:-.}"; do patterns+=("tests/$folder/**/*.test.ts"); done
-  PQWRAP_BIN=${PQWRAP_BIN:-$bin} node --test --test-concurrency="$PQWRAP_JOBS" "${patterns[@]}"
+  PQWRAP_BIN=${PQWRAP_BIN:-$bin} node --test --test-concurrency="$PQWRAP_JOBS" \
+    --test-reporter=spec --test-reporter-destination=stdout \
+    --test-reporter=./tests/support/skips.ts --test-reporter-destination="$skips.node" \
+    "${patterns[@]}" || status=1
+  cat "$skips.node" >>"$skips"
+  return $status
 )
 
 test_release() {
@@ -31,6 +58,7 @@ test_release() {
   exclusively compile_release_1_0
   run_ctest release "$@" || status=1
   run_node_tests release "$@" || status=1
+  name_skips release
   return $status
 }
 
@@ -40,6 +68,7 @@ test_instrumented() {
   exclusively compile_release_1_0
   run_ctest "$preset" || status=1
   PQWRAP_BIN='' run_node_tests "$preset" cli || status=1
+  name_skips "$preset"
   return $status
 }
 

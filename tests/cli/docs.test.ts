@@ -8,32 +8,35 @@ function read(page: string): string {
   return fs.readFileSync(path.join(root, page), 'utf8');
 }
 
+/** Fails if there are none, since a loop over them would then check nothing. */
+function matches(text: string, pattern: RegExp): string[] {
+  return text.match(pattern) ?? assert.fail(`nothing matches ${String(pattern)}`);
+}
+
 /** The blocks that use the command, but not those that build or install it. */
 function examples(page: string): string[] {
-  const blocks = read(page).match(/(?<=^```sh\n)[^]*?(?=^```$)/gm) ?? [];
+  const blocks = matches(read(page), /(?<=^```sh\n)[^]*?(?=^```$)/gm);
   return blocks.filter(
     (block) => /(^|\| *)pqwrap /m.test(block) && !/\.\/run |pqwrap-signal|hyperfine/.test(block),
   );
 }
 
 for (const page of ['docs/cli.md', 'README.md']) {
-  test(
-    `the examples in ${page} run as written`,
-    { skip: !fs.existsSync(path.join(root, page)) },
-    (t) => {
-      const blocks = examples(page);
-      assert.ok(blocks.length > 0);
-      new Place(t).must(blocks.join('\n'));
-    },
-  );
+  test(`the examples in ${page} run as written`, (t) => {
+    const blocks = examples(page);
+    assert.ok(blocks.length > 0);
+    new Place(t).must(blocks.join('\n'));
+  });
 }
 
 test('docs/cli.md names every command and option', (t) => {
   const place = new Place(t);
   const page = read('docs/cli.md');
-  for (const command of place.must('pqwrap --help').match(/(?<=^ {2})(?!pqwrap)[a-z]+/gm) ?? []) {
+  const commands = matches(place.must('pqwrap --help'), /(?<=^ {2})(?!pqwrap)[a-z]+/gm);
+  assert.ok(commands.includes('init') && commands.includes('open'));
+  for (const command of commands) {
     assert.ok(page.includes(`\`${command}`), command);
-    for (const option of place.must(`pqwrap help ${command}`).match(/--[a-z-]+/g) ?? []) {
+    for (const option of matches(place.must(`pqwrap help ${command}`), /--[a-z-]+/g)) {
       assert.ok(page.includes(option), option);
     }
   }
@@ -48,7 +51,7 @@ test('docs/cli.md gives the true sizes', (t) => {
       alice card | tee card | wc -c; bob add alice card; bob card | alice add bob
       printf %100s | alice wrap -r bob -a | tee first | wc -c; bob open first > /dev/null
       printf %100s | bob wrap -r alice -a | wc -c; printf %100s | bob seal -r alice -a | wc -c`);
-    assert.deepEqual(cells.replaceAll(',', '').match(/\d+/g), sizes.match(/\d+/g), kem);
+    assert.deepEqual(matches(cells.replaceAll(',', ''), /\d+/g), matches(sizes, /\d+/g), kem);
     return kem;
   });
   assert.deepEqual(kems, ['ml-kem-768', 'ml-kem-1024', 'x-wing']);

@@ -138,15 +138,19 @@ test('a signal in the middle of a stream leaves no file, and the message openabl
   place.expect('bob open message | wc -c', { stdout: '4000000\n', stderr: fromAlice });
 });
 
-test('streams take constant memory', { skip: 'PQWRAP_SANITIZED' in process.env }, (t) => {
-  const place = Place.talking(t);
-  for (const make of ['seal', 'wrap -a']) {
-    place.expect(
-      `ulimit -d 24000; head -c 50000000 /dev/zero | alice ${make} -r bob | bob open | wc -c`,
-      { stdout: '50000000\n', stderr: /^pqwrap: from/ },
-    );
-  }
-});
+test(
+  'streams take constant memory',
+  { skip: 'PQWRAP_SANITIZED' in process.env && 'needs a build without sanitizers' },
+  (t) => {
+    const place = Place.talking(t);
+    for (const make of ['seal', 'wrap -a']) {
+      place.expect(
+        `ulimit -d 24000; head -c 50000000 /dev/zero | alice ${make} -r bob | bob open | wc -c`,
+        { stdout: '50000000\n', stderr: /^pqwrap: from/ },
+      );
+    }
+  },
+);
 
 test('inspect needs no home, and reports each object', (t) => {
   const place = Place.pair(t);

@@ -158,16 +158,20 @@ test("a chat's oldest messages are skipped, but a rolled-back sender's are a fai
   assert.deepEqual(stderr.match(/number \d+(?=.*rolled back)/g), ['number 2201']);
 });
 
-test('hostile text takes constant memory', { skip: 'PQWRAP_SANITIZED' in process.env }, (t) => {
-  const place = new Place(t);
-  const texts = [
-    "yes 'BEGIN PQWRAP MESSAGE and so on, and on, and on'",
-    'echo BEGIN PQWRAP MESSAGE; yes a word or 2',
-  ];
-  for (const text of texts) {
-    place.expect(`ulimit -d 24000; pqwrap inspect < <({ ${text}; } | head -c 30000000)`, {
-      status: 1,
-      stderr: /^(pqwrap: the message is cut off.*\nhint: .*\n){1,256}$/,
-    });
-  }
-});
+test(
+  'hostile text takes constant memory',
+  { skip: 'PQWRAP_SANITIZED' in process.env && 'needs a build without sanitizers' },
+  (t) => {
+    const place = new Place(t);
+    const texts = [
+      "yes 'BEGIN PQWRAP MESSAGE and so on, and on, and on'",
+      'echo BEGIN PQWRAP MESSAGE; yes a word or 2',
+    ];
+    for (const text of texts) {
+      place.expect(`ulimit -d 24000; pqwrap inspect < <({ ${text}; } | head -c 30000000)`, {
+        status: 1,
+        stderr: /^(pqwrap: the message is cut off.*\nhint: .*\n){1,256}$/,
+      });
+    }
+  },
+);

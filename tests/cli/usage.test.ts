@@ -10,7 +10,9 @@ const commands =
 const manual = path.join(path.dirname(binary), '../cli');
 
 function lacking(program: string): string | false {
-  return spawnSync('sh', ['-c', `command -v ${program}`]).status !== 0 && `${program} is missing`;
+  return (
+    spawnSync('sh', ['-c', `command -v ${program}`]).status !== 0 && `needs ${program} installed`
+  );
 }
 
 test('every command has help, with examples that fit the syntax', (t) => {

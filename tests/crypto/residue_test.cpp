@@ -10,7 +10,7 @@ namespace {
 using testing::heap_holds;
 
 TEST(Residue, NoHmacKeyStaysOnTheHeap) {
-  if (!testing::heap_can_be_searched()) GTEST_SKIP();
+  if (!testing::heap_can_be_searched()) GTEST_SKIP() << "needs a build without sanitizers";
 
   for (const Hash hash : {Hash::sha256, Hash::sha384, Hash::sha512}) {
     const auto key = random_bytes<32>();

@@ -12,9 +12,16 @@ using crypto::KemSeed;
 using crypto::PrivateKey;
 using crypto::PublicKey;
 
-#define VECTORS(variable, file)                               \
-  const Json variable = read_json("../shared/vectors/" file); \
-  if ((variable).is_null()) GTEST_SKIP() << "../shared/vectors/" file " is absent"
+bool is_ci() {
+  const char* value = std::getenv("CI");
+  return value != nullptr && std::string_view(value) == "true";
+}
+
+#define VECTORS(variable, file)                                                             \
+  const Json variable = read_json("../shared/vectors/" file);                               \
+  ASSERT_FALSE((variable).is_null() && is_ci()) << "../shared/vectors/" file " is missing"; \
+  if ((variable).is_null()) GTEST_SKIP() << "needs ../shared/vectors/" file "; see "        \
+                                                                            "CONTRIBUTING.md"
 
 // Calls `check` for each of NIST's cases of a function in one of our parameter sets.
 template <class Check>

@@ -22,6 +22,7 @@ test('the TypeScript of docs/api.md runs, as one program', (t) => {
 
   // Each line that prints says in its comment what it prints.
   const promised = [...program.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map((match) => match[1]);
+  assert.ok(promised.length > 0);
   assert.deepEqual(node(['api.mts'], folder).trimEnd().split('\n'), promised);
 });
 

@@ -33,10 +33,14 @@ TEST_F(Deletion, IsCompleteOnClosing) {
 }
 
 TEST_F(Deletion, IsCompletedByAnIdleHostForAllWhoWrite) {
-  const auto idle = create(no_passphrase, {.sweep_period = 50ms});
+  const auto writer = create(no_passphrase, no_sweeps);
+  const auto idle = open(no_passphrase, {.sweep_period = 50ms});
   must(put(*idle, "apple", "blue"));
-  const auto writer = open(no_passphrase, no_sweeps);
+  // A transaction of its own keeps the host from sweeping until we have seen the remnants.
+  auto reading = must(idle->begin(store::Access::read));
   spend_some(*writer);
+  ASSERT_GT(salts.remnants(), 0);
+  reading.reset();
   salts.wait_for_a_sweep();
   EXPECT_EQ(salts.spent(), 3);
   EXPECT_EQ(salts.remnants(), 0);
@@ -55,10 +59,11 @@ TEST_F(Deletion, IsCompletedByAReaderThatWasInTheWritersWay) {
 }
 
 TEST_F(Deletion, ReachesWhatAnIdleHostRemembers) {
-  if (!heap_can_be_searched()) GTEST_SKIP();
+  if (!heap_can_be_searched()) GTEST_SKIP() << "needs a build without sanitizers";
   const auto key = crypto::random_bytes<32>();
   const auto idle = create(no_passphrase, {.sweep_period = 50ms});
   must(put(*idle, "apple", text_of(key)));
+  ASSERT_TRUE(heap_holds(key));
   must(erase(*open(no_passphrase, no_sweeps), "apple"));
   for (int tries = 0; tries < 600 && heap_holds(key); ++tries) std::this_thread::sleep_for(50ms);
   EXPECT_FALSE(heap_holds(key));
@@ -80,9 +85,12 @@ TEST_F(Deletion, IsCompleteAtOnceAfterANewPassphraseOrAReplacement) {
   const auto store = create(no_passphrase, no_sweeps);
   must(put(*store, "pear", std::string(20'000, 'x')));
   spend_some(*store);
+  ASSERT_GT(salts.remnants(), 0);
   must(store->set_passphrase(no_passphrase));
   salts.note();
   EXPECT_EQ(salts.remnants(), 0);
+  spend_some(*store);
+  ASSERT_GT(salts.remnants(), 0);
   const auto replaced = must(replace());
   salts.note();
   EXPECT_EQ(salts.remnants(), 0);
@@ -103,6 +111,7 @@ TEST_F(Deletion, LeavesNothingInUnusedPartsOfPages) {
     must(transaction->commit());
     salts.note();
   }
+  ASSERT_GT(salts.remnants(), 0);
   store.reset();
   EXPECT_GT(salts.spent(), 5000);
   EXPECT_EQ(salts.remnants(), 0);

@@ -15,5 +15,5 @@ export const release1 = {
   folder,
   command,
   /** For a test's `skip` option. */
-  skip: lacksHistory && 'release 1.0 cannot be built without the git history',
+  skip: lacksHistory && 'needs the git history, from which release 1.0 is built',
 };
