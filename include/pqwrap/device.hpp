@@ -41,8 +41,8 @@ struct PinOptions {
 
 struct OpenOptions {
   ByteView context;  // Must equal the sender's.
-  // Each of these two refuses any other sender with `untrusted_sender`, and then nothing is
-  // released or spent. What the message says about devices counts all the same.
+  // Each of these two refuses any other sender with `untrusted_sender`: no plaintext is given, and
+  // the key is kept. What the message says about devices counts all the same.
   std::optional<std::string_view> from;  // This contact, pinned or verified.
   bool verified = false;
   // Keeps a wrapped message's key, so that it opens again, with `hold`, until release().
@@ -68,10 +68,17 @@ struct Settings {
 
 // An identity, its contacts and its sessions.
 //
-// Every call is one transaction: it is durable when it returns, and a failure changes nothing. The
-// exceptions are noted. Any number of threads may share a Device, and any number of processes a
-// home. Contact names match regardless of case and Unicode normalisation, and a Signal contact also
-// answers to its service id. A fingerprint may be cut to its first 16 digits or more.
+// A call makes its changes in one transaction, which is durable when it returns. A call that fails
+// changes nothing, apart from these, which are committed:
+// - opening records how to repair a session, on `unknown_session`, `unknown_prekey` and
+//   `out_of_step`;
+// - opening takes in what a sender says about its other devices, even on `untrusted_sender`;
+// - add_contact() leaves the new key waiting for accept(), on `identity_changed`.
+// Keys whose time is up may be deleted whatever the outcome. docs/storage.md covers a failing disk.
+//
+// Any number of threads may share a Device, and any number of processes a home. Contact names match
+// regardless of case and Unicode normalisation, and a Signal contact also answers to its service
+// id. A fingerprint may be cut to its first 16 digits or more.
 class PQWRAP_API Device {
  public:
   [[nodiscard]] static Result<Device> create(const CreateOptions& options = {});
@@ -180,8 +187,8 @@ class PQWRAP_API Device {
 
   // Deletes the sessions with a contact. The next message starts a new one.
   [[nodiscard]] Result<> reset(std::string_view name);
-  // Deletes the prekeys and held keys whose time is up. Loading, wrapping and opening do so too;
-  // a host that may sit idle calls this every minute or so.
+  // Deletes the prekeys, skipped keys, old sessions and held keys whose time is up. Loading,
+  // wrapping and opening do so too; a host that may sit idle calls this every minute or so.
   [[nodiscard]] Result<> expire_keys();
 
   // The identity, contacts, trust and policy. Never sessions or prekeys.

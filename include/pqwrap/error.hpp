@@ -42,8 +42,8 @@ enum class Errc {
   store_full = 308,
   store_locked = 309,
   store_too_new = 310,
-  internal = 311,
-  home_changed = 312,  // Another program replaced the home or set its passphrase.
+  internal = 311,      // Memory or threads ran out, a library or a callback failed, or a bug.
+  home_changed = 312,  // Another program replaced the home, its passphrase or its log.
 
   // Trust or policy forbids it.
   untrusted_sender = 400,

@@ -54,7 +54,7 @@ inline constexpr std::size_t inspection_prefix_size = 8 * 1024 * 1024;
 [[nodiscard]] PQWRAP_API Result<Inspection> inspect(ByteView object,
                                                     std::optional<std::uint64_t> total_size = {});
 
-// The library's version, such as "1.0.0".
+// The library's version, such as "1.1.0".
 [[nodiscard]] PQWRAP_API std::string_view version();
 
 }  // namespace pqwrap

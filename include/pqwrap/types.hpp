@@ -24,7 +24,7 @@ enum class Trust : std::uint8_t {
   unconfirmed = 2,  // Names a contact's identity, in a first message, which anyone can forge.
   pinned = 3,
   verified = 4,  // Pinned, and the safety number was compared.
-  changed = 5,   // From a key beside or in place of a contact's, which the user has not accepted.
+  changed = 5,   // From a contact's key that waits to be accepted, or is retired.
 };
 
 // What the Signal layer does about devices without pqwrap.

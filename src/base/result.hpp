@@ -24,7 +24,9 @@ namespace pqwrap {
   return std::to_underlying(error.code) / 100 == 3;
 }
 
-// The barrier of the public interface. Exceptions mean that memory or OpenSSL itself has failed.
+// The barrier of the public interface. Bad input is an Error, and is not meant to throw. An
+// exception means that memory or threads ran out, that OpenSSL failed, that a caller's callback
+// threw, or that a bug has tripped a checked access such as at(), value() or std::get.
 template <class Work>
 auto guarded(Work&& work) -> decltype(work()) {
   try {
