@@ -137,7 +137,7 @@ struct ContactRecord {
   GroupState group;
   Timestamp latest_wrapped = 0;  // Of our latest message to this group that a member got wrapped.
   // Our last copies for this group went under `require`, so its members may still be bound by them.
-  bool owes_lift = false;
+  bool must_announce_end_of_require = false;
   Batch last_batch;
   Statistics statistics;
 
@@ -174,8 +174,8 @@ struct ContactRecord {
                     self.lineage, self.ever_verified, self.inherits_verification, self.policy,
                     self.address, self.is_group, self.is_own, self.acquainted, self.invited,
                     self.has_protected, self.claimed, self.devices, self.phone_identities,
-                    self.groups, self.group, self.latest_wrapped, self.owes_lift, self.last_batch,
-                    self.statistics);
+                    self.groups, self.group, self.latest_wrapped, self.must_announce_end_of_require,
+                    self.last_batch, self.statistics);
   }
 };
 

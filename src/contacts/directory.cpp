@@ -17,7 +17,7 @@ Result<> Directory::flush() {
     TRY(records_.give_back(Table::contacts, id, std::move(loaded.record)));
   }
   contacts_.clear();
-  for (const PeerId& claim : std::exchange(claims_in_doubt_, {})) {
+  for (const PeerId& claim : std::exchange(claims_to_delete_, {})) {
     TRY(sessions_->forget(claim));
     TRY(records_.erase(Table::claims, claim));
   }
@@ -28,9 +28,10 @@ Result<> Directory::write(Loaded& loaded) {
   ContactRecord& contact = loaded.record;
   const bool required = contact.policy.requires_by_itself();
   contact.policy.times.track(required, now_);
-  TRY(count_required(contact, required && contact.acquainted && !contact.address.empty()));
-  doubt_claims(loaded);
-  for (const PeerId& claim : contact.claims()) std::erase(claims_in_doubt_, claim);
+  const bool is_welcome = contact.acquainted || contact.policy.accepted_by_user;
+  TRY(count_required(contact, required && is_welcome && !contact.address.empty()));
+  mark_claims_for_deletion(loaded);
+  for (const PeerId& claim : contact.claims()) std::erase(claims_to_delete_, claim);
 
   const crypto::SecretBytes encoded = wire::encode_record(contact);
   store::Loss loss = store::Loss::harmful;
@@ -43,9 +44,9 @@ Result<> Directory::write(Loaded& loaded) {
   return records_.raw().put(Table::contacts, contact.id, encoded, loss);
 }
 
-void Directory::doubt_claims(const Loaded& loaded) {
+void Directory::mark_claims_for_deletion(const Loaded& loaded) {
   if (loaded.before)
-    std::ranges::copy(loaded.before->claims(), std::back_inserter(claims_in_doubt_));
+    std::ranges::copy(loaded.before->claims(), std::back_inserter(claims_to_delete_));
 }
 
 // The counts spare content that names no conversation a search through all of them.
@@ -186,7 +187,7 @@ Result<> Directory::set_name(ContactRecord& contact, std::string_view name) {
 
 Result<> Directory::erase(ContactRecord& contact) {
   const ContactId id = contact.id;
-  doubt_claims(contacts_.at(id));
+  mark_claims_for_deletion(contacts_.at(id));
   while (!contact.keys.empty()) TRY(remove_key(contact, contact.keys.back().fingerprint));
   TRY(count_required(contact, false));
   if (!contact.address.empty()) {

@@ -120,7 +120,7 @@ class Directory {
 
   [[nodiscard]] Result<const ContactRecord*> look_up(store::Table index, std::string_view key);
   [[nodiscard]] Result<> write(Loaded& loaded);
-  void doubt_claims(const Loaded& loaded);
+  void mark_claims_for_deletion(const Loaded& loaded);
   [[nodiscard]] Result<bool> take_room(Recording recording);
   [[nodiscard]] Result<> count_required(ContactRecord& contact, bool required);
   [[nodiscard]] Result<> index_card_name(const Peer& peer);
@@ -132,7 +132,7 @@ class Directory {
   std::map<ContactId, Loaded> contacts_;
   std::optional<HomeSettings> settings_;
   bool settings_edited_ = false;
-  std::vector<PeerId> claims_in_doubt_;  // Each goes at flush() unless an edited contact makes it.
+  std::vector<PeerId> claims_to_delete_;  // Each goes at flush() unless an edited contact makes it.
 };
 
 [[nodiscard]] std::unexpected<Error> identity_in_use();

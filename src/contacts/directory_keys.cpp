@@ -60,7 +60,7 @@ Result<std::optional<ContactId>> Directory::contact_for_card(std::string_view ca
 }
 
 Result<> Directory::save(const Peer& peer) {
-  if (peer.claim) claims_in_doubt_.push_back(*peer.claim);
+  if (peer.claim) claims_to_delete_.push_back(*peer.claim);
   return records_.put(peer.claim ? Table::claims : Table::peers, peer.id(), peer);
 }
 

@@ -28,6 +28,8 @@ inline constexpr std::size_t demands_per_account = 16;
 inline constexpr std::size_t time_spans = 64;
 // Runs in one author's timeline. An honest edit is for a message of the last day or two.
 inline constexpr std::size_t timeline_runs = 128;
+// For how long after a message Signal's clients let its author edit it.
+inline constexpr std::chrono::days edit_window{1};
 // How far ahead of our clock another device's may honestly be.
 inline constexpr std::chrono::days clock_skew{1};
 

@@ -137,7 +137,7 @@ class Migration {
     for (const schema_1::Demand& demand : old.demands) convert_demand(contact, demand);
     TRY(guess_name_source(contact));
     contact.has_protected = copies.wrapped > 0 || !contact.keys.empty();
-    contact.owes_lift = contact.is_group && old.ever_required;
+    contact.must_announce_end_of_require = contact.is_group && old.ever_required;
     return contact;
   }
 

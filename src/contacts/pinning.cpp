@@ -35,20 +35,6 @@ Result<std::optional<Holder>> holder_of(Directory& directory, const Peer& peer) 
   return Holder{.peer = std::move(*held), .contact = contact};
 }
 
-// Whether any conversation that the account takes part in is under `require`. What it has only
-// inherited does not count for a stranger, who could tell by our answer.
-Result<bool> is_ever_required(Directory& directory, const ContactRecord& account) {
-  const Policy fallback = TRY(directory.settings())->default_policy;
-  const ConversationPolicy& own = account.policy;
-  if (own.chosen.value_or(fallback) == Policy::require || own.is_bound()) return true;
-  if (own.inherited && account.acquainted) return true;
-  for (const GroupPart& part : account.groups) {
-    const ContactRecord* group = TRY(directory.find(part.group));
-    if (group != nullptr && group->policy.is_required(fallback)) return true;
-  }
-  return false;
-}
-
 bool has_approved_key_at(const ContactRecord& account, const SignalDevice& device) {
   return device.key && is_approved(account.trust_of(*device.key));
 }
@@ -243,6 +229,18 @@ Result<bool> awaits_user(Directory& directory, const ContactRecord& account,
   return listed && listed->contact == account.id;
 }
 
+Result<bool> is_ever_required(Directory& directory, const ContactRecord& account) {
+  const Policy fallback = TRY(directory.settings())->default_policy;
+  const ConversationPolicy& own = account.policy;
+  if (own.chosen.value_or(fallback) == Policy::require || own.is_bound()) return true;
+  if (own.inherited && account.acquainted) return true;
+  for (const GroupPart& part : account.groups) {
+    const ContactRecord* group = TRY(directory.find(part.group));
+    if (group != nullptr && group->policy.is_required(fallback)) return true;
+  }
+  return false;
+}
+
 Result<bool> shows_required_key(Directory& directory, const ContactRecord& account) {
   for (const ContactKey& key : account.keys) {
     if (key.held) continue;
@@ -285,6 +283,14 @@ Result<> tie_phone_identity(Directory& directory, ContactRecord& account,
   account.policy.times.past.add(number->policy.times.until(directory.instant()));
   account.inherits_verification = account.inherits_verification || number->ever_verified;
   account.invited = account.invited || number->invited;
+  return {};
+}
+
+Result<> inherit_verification(Directory& directory, ContactRecord& account) {
+  for (const std::string& address : account.phone_identities) {
+    const ContactRecord* number = TRY(directory.find_at(address));
+    if (number != nullptr && number->ever_verified) account.inherits_verification = true;
+  }
   return {};
 }
 

@@ -38,6 +38,10 @@ struct KeyAtDevice {
 [[nodiscard]] Result<bool> awaits_user(Directory& directory, const ContactRecord& account,
                                        const SignalDevice& device);
 
+// Whether any conversation that the account takes part in is under `require`. What it has only
+// inherited does not count for a stranger, who could tell by our answer.
+[[nodiscard]] Result<bool> is_ever_required(Directory& directory, const ContactRecord& account);
+
 // Whether the account shows a hand-added key of a contact under `require`. Until the two are
 // joined, that policy covers what the user writes to the account.
 [[nodiscard]] Result<bool> shows_required_key(Directory& directory, const ContactRecord& account);
@@ -50,6 +54,9 @@ void end_announcements(ContactRecord& account, const Dates& dates);
 // A claim can only make the account's own conversation stricter.
 [[nodiscard]] Result<> tie_phone_identity(Directory& directory, ContactRecord& account,
                                           const std::string& phone_identity, bool certain);
+
+// The user may verify a number after an account has claimed it, so this is asked for each copy.
+[[nodiscard]] Result<> inherit_verification(Directory& directory, ContactRecord& account);
 
 // Notes which account is ours. Keys that the layer pinned there before it knew must wait.
 [[nodiscard]] Result<> learn_own_account(Directory& directory, const std::string& address);

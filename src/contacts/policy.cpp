@@ -74,6 +74,8 @@ void ConversationPolicy::lift_demand(const Demand& lifted, bool key_is_trusted) 
 
 bool was_required(const ConversationPolicy& policy, const HomeSettings& settings,
                   Timestamp message) {
+  // It may have ended within this transaction, after the message was written.
+  if (policy.times.since && *policy.times.since <= message) return true;
   return policy.times.past.contains(message) || settings.required_by_number.contains(message) ||
          (!policy.chosen && settings.default_times.past.contains(message));
 }

@@ -56,6 +56,8 @@ struct ConversationPolicy {
   std::vector<Demand> demands;
   std::vector<std::string> ignored;  // The accounts whose demands the user has overridden.
   RequiredTimes times;
+  // The user has accepted the demander's message request, without having written to them.
+  bool accepted_by_user = false;
   bool counted = false;  // In HomeSettings' counts of conversations under `require`.
 
   [[nodiscard]] bool binds(const Demand& demand) const;
@@ -72,7 +74,7 @@ struct ConversationPolicy {
 
   static auto fields(auto& self) {
     return std::tie(self.chosen, self.inherited, self.demands, self.ignored, self.times,
-                    self.counted);
+                    self.accepted_by_user, self.counted);
   }
 };
 

@@ -11,11 +11,10 @@ Timeline::ConversationTag Timeline::tag_of(std::string_view conversation) {
 }
 
 bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation) {
-  // Only a plain message can be changed from within its conversation, so only that needs one.
   const Run added{.first = first,
                   .last = last,
                   .shown = shown,
-                  .conversation = shown == Shown::plain ? tag_of(conversation) : ConversationTag{}};
+                  .conversation = shown == Shown::story ? ConversationTag{} : tag_of(conversation)};
   const auto is_alike = [&](const Run& run) {
     return run.shown == shown && run.conversation == added.conversation;
   };
@@ -42,12 +41,20 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
   return true;
 }
 
-bool Timeline::has_room_for_others() const { return changed_.size() < limits::time_spans / 2; }
+void Timeline::protect_revisions_of(Timestamp message) {
+  constexpr auto window = std::chrono::duration<Timestamp, std::milli>(limits::edit_window).count();
+  revisions_.add(message - std::min(message, window), message);
+  revisions_.add(changed_);
+}
+
+bool Timeline::has_room_for_others(std::size_t changes) const {
+  return changed_.size() + changes <= limits::time_spans / 2;
+}
 
 bool Timeline::is_protected(Timestamp message) const {
-  return std::ranges::any_of(runs_, [&](const Run& run) {
-    return run.covers(message) && run.shown == Shown::protected_message;
-  });
+  return revisions_.contains(message) || std::ranges::any_of(runs_, [&](const Run& run) {
+           return run.covers(message) && run.shown == Shown::protected_message;
+         });
 }
 
 bool Timeline::guards_any() const {
@@ -60,11 +67,19 @@ bool Timeline::has_seen(Timestamp message, bool counting_stories) const {
   });
 }
 
-bool Timeline::is_only_in(Timestamp message, std::string_view conversation) const {
+bool Timeline::is_plain_in(Timestamp message, std::string_view conversation) const {
   const ConversationTag tag = tag_of(conversation);
   return std::ranges::all_of(runs_, [&](const Run& run) {
     return !run.covers(message) || run.shown == Shown::story ||
            (run.shown == Shown::plain && run.conversation == tag);
+  });
+}
+
+bool Timeline::may_be_outside(Timestamp message, std::string_view conversation) const {
+  const ConversationTag tag = tag_of(conversation);
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    if (!run.covers(message) || run.conversation == tag) return false;
+    return run.conversation != ConversationTag{} || run.shown == Shown::protected_message;
   });
 }
 

@@ -3,7 +3,7 @@
 // Signal's clients find the target of an edit or a deletion by author and timestamp alone, whatever
 // conversation the change itself names, and keep a change that comes early until its target does.
 // So whether an unprotected change may pass depends on its target, which this remembers. It is
-// bounded, and whatever it has to blur errs towards refusing.
+// bounded, and where it has to merge entries it errs towards refusing.
 #pragma once
 
 #include "contacts/contact.hpp"
@@ -30,20 +30,26 @@ class Timeline {
   bool note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation);
   // Notes that an unprotected change to this message has passed, and may be waiting for it.
   void note_changed(Timestamp target) { changed_.add(target, target); }
+  // Notes that a plain message has had a protected edit. A client finds a message by the timestamp
+  // of any of its revisions, so all that could be one count as protected from now on.
+  void protect_revisions_of(Timestamp message);
 
   // Whether an unprotected change would be applied to this message as soon as it is shown.
   [[nodiscard]] bool was_changed(Timestamp message) const { return changed_.contains(message); }
-  // Whether others than the author have room left to note changes. They must not be able to make
-  // the record blur.
-  [[nodiscard]] bool has_room_for_others() const;
+  // Whether a third person may note that many changes. They must not fill the list, since its spans
+  // would then merge, and cover genuine messages.
+  [[nodiscard]] bool has_room_for_others(std::size_t changes) const;
   [[nodiscard]] bool is_protected(Timestamp message) const;
   // Whether it has a message that is marked or protected.
   [[nodiscard]] bool guards_any() const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
   // Whether all that bears this timestamp, if anything, was shown plainly in that conversation.
-  [[nodiscard]] bool is_only_in(Timestamp message, std::string_view conversation) const;
+  [[nodiscard]] bool is_plain_in(Timestamp message, std::string_view conversation) const;
+  // Whether a message with this timestamp was shown in another conversation, or may have been and
+  // was protected.
+  [[nodiscard]] bool may_be_outside(Timestamp message, std::string_view conversation) const;
 
-  static auto fields(auto& self) { return std::tie(self.runs_, self.changed_); }
+  static auto fields(auto& self) { return std::tie(self.runs_, self.changed_, self.revisions_); }
 
  private:
   using ConversationTag = std::array<std::uint8_t, 8>;
@@ -53,7 +59,7 @@ class Timeline {
     Timestamp first = 0;
     Timestamp last = 0;
     Shown shown = Shown::plain;
-    ConversationTag conversation{};
+    ConversationTag conversation{};  // Zero for a story, and for runs that have been merged.
 
     [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
     static auto fields(auto& self) {
@@ -65,6 +71,7 @@ class Timeline {
 
   std::vector<Run> runs_;  // In the order of their arrival.
   TimeSpans changed_;
+  TimeSpans revisions_;  // See protect_revisions_of().
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

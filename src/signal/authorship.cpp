@@ -41,7 +41,7 @@ void note_layer(SignalDevice& device, const Arrival& arrival, const Content& con
 
 // Whether a later card must wait as it does under `require`. Its sender can tell, so for a stranger
 // that must not depend on the policy of a group or a number that it merely names.
-Result<bool> asks_for_care(const Exchange& exchange) {
+Result<bool> new_card_must_wait(const Exchange& exchange) {
   const ContactRecord& account = exchange.account();
   if (!account.acquainted && !account.phone_identities.empty()) return true;
   return exchange.membership() != Membership::outsider && TRY(exchange.is_required());
@@ -93,7 +93,7 @@ Result<Authorship> identify_author(const Exchange& exchange, const Arrival& arri
   if (!is_elsewhere) {
     const std::optional<Peer> shown = key_shown(arrival, device);
     if (shown && shown->fingerprint != messenger.self().fingerprint) {
-      TRY(see_key(directory, account, device, *shown, TRY(asks_for_care(exchange))));
+      TRY(see_key(directory, account, device, *shown, TRY(new_card_must_wait(exchange))));
       if (account.is_own) TRY(follow_own_roster(directory, account));
     }
     if (proves) TRY(prove_key(directory, account, device, named->peer));
@@ -133,10 +133,10 @@ Result<bool> record_demand(const Exchange& exchange, const Arrival& arrival,
   }
   if (!conversation.is_recorded() || !conversation.policy.add_demand(demand)) return false;
   // A contact's demand also binds content that names no conversation, and a stranger's does not.
-  const bool is_welcome =
-      account.acquainted || exchange.is_accepted() || demand.membership == Membership::member;
-  if (is_welcome && demand.membership != Membership::outsider) {
+  if (account.acquainted && demand.membership != Membership::outsider) {
     TRY(acquaint(exchange.directory(), conversation));
+  } else if (&conversation == &account && exchange.is_accepted()) {
+    conversation.policy.accepted_by_user = true;
   }
   return true;
 }

@@ -9,6 +9,16 @@ namespace pqwrap::signal {
 
 using contacts::Membership;
 
+namespace {
+
+// A host that does not know ourselves is out of order, so its "not known" says nothing.
+bool knows_people(const Host& host) {
+  const std::optional<OwnAddresses> self = host.self();
+  return self && host.person(self->account);
+}
+
+}  // namespace
+
 Result<> check_address(const Address& address) {
   if (address.account.empty() || address.account.size() > limits::name_size ||
       address.device > limits::signal_device_id) {
@@ -44,6 +54,7 @@ Recording Exchange::recording() const {
 
 Result<> Exchange::enter_person(ContactRecord& person, std::optional<PersonFacts>& facts) {
   if (person.is_own || !person.is_recorded()) return {};
+  TRY(inherit_verification(*directory_, person));
   facts = host_->person(person.address);
   return facts ? learn_phone_identity(*directory_, *facts, person) : Result<>();
 }
@@ -116,7 +127,8 @@ Result<bool> Exchange::is_required_at(const std::string& address) const {
   if (!contacts::is_phone_identity(address)) return false;
 
   // A client may show a number's messages in the conversation with its account.
-  if (const std::optional<PersonFacts> facts = host_->person(address); facts || host_->self()) {
+  if (const std::optional<PersonFacts> facts = host_->person(address);
+      facts || knows_people(*host_)) {
     const ContactRecord* owner = facts ? TRY(directory_->find_at(facts->account)) : nullptr;
     return owner != nullptr && owner->policy.is_required(fallback);
   }

@@ -24,6 +24,7 @@ class Exchange {
                                            const Content& content);
 
   [[nodiscard]] Directory& directory() const { return *directory_; }
+  [[nodiscard]] const Host& host() const { return *host_; }
   [[nodiscard]] const Content& content() const { return *content_; }
   [[nodiscard]] ContactRecord& account() const { return *account_; }
   [[nodiscard]] SignalDevice& device() const { return account_->device(device_); }

@@ -1,6 +1,8 @@
 #include "signal/integrity.hpp"
 
+#include "contacts/address.hpp"
 #include "contacts/limits.hpp"
+#include "contacts/pinning.hpp"
 #include "signal/limits.hpp"
 
 namespace pqwrap::signal {
@@ -10,18 +12,35 @@ using contacts::Timeline;
 using contacts::Timestamp;
 using contacts::timestamp_of;
 
-// Null for an author of whom nothing is known.
-Result<const ContactRecord*> author_of(const Exchange& exchange, const Change& change) {
-  if (!change.author) return &exchange.account();
-  const ContactRecord* found = TRY(exchange.directory().find_at(*change.author));
-  const bool is_ours = *change.author == TRY(exchange.directory().settings())->own_account;
+// Takes the author that a Change or a Reference names. Null for one of whom nothing is known.
+Result<const ContactRecord*> author_of(const Exchange& exchange,
+                                       const std::optional<std::string>& named) {
+  if (!named) return &exchange.account();
+  const ContactRecord* found = TRY(exchange.directory().find_at(*named));
+  const bool is_ours = *named == TRY(exchange.directory().settings())->own_account;
   return found == nullptr && is_ours ? &Timelines::ourselves() : found;
+}
+
+// A group's admin may delete what anyone has said there. The answer must not depend on anything
+// outside that group, or a stranger could ask who our contacts are.
+Result<bool> may_moderate(const Exchange& exchange, const Timelines& timelines,
+                          const Change& change) {
+  const ContactRecord& group = exchange.conversation();
+  if (!group.is_group || exchange.membership() == contacts::Membership::outsider) return false;
+  const ContactRecord* author = TRY(author_of(exchange, change.author));
+  if (author == nullptr) return false;
+  const Timeline timeline = TRY(timelines.of(*author));
+  const bool can_be_noted = timeline.has_room_for_others(exchange.content().changes.size());
+  return timeline.has_seen(change.target, false) && !timeline.is_protected(change.target) &&
+         timeline.is_plain_in(change.target, group.address) &&
+         (can_be_noted || (author->keys.empty() && !author->is_own));
 }
 
 Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
                         const Change& change) {
   if (change.author == "") return false;
-  const ContactRecord* author = TRY(author_of(exchange, change));
+  if (change.author && !exchange.account().is_own) return may_moderate(exchange, timelines, change);
+  const ContactRecord* author = TRY(author_of(exchange, change.author));
   if (author == nullptr) return true;
   // With no record there is no telling which of its messages were marked.
   if (!author->is_recorded() && !author->is_own) return !TRY(exchange.is_anything_required());
@@ -32,17 +51,51 @@ Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
   if (change.type == Change::Type::backfill) return true;
 
   const bool is_edit = change.type == Change::Type::edit;
-  if (is_edit && !timeline.is_only_in(change.target, exchange.conversation().address)) return false;
+  if (is_edit && !timeline.is_plain_in(change.target, exchange.conversation().address))
+    return false;
   if (change.target > timestamp_of(exchange.directory().instant() + limits::clock_skew))
     return false;
   // From an author with the layer, a target that we have not seen may be on its way in a frame.
   return author->keys.empty() || timeline.has_seen(change.target, !is_edit);
 }
 
+// A client shows a reaction on its target, whatever conversation the reaction names. So one from a
+// sender whose stock words would be refused somewhere must name its target's own conversation.
+Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
+                       const Reference& reference) {
+  const ContactRecord& sender = exchange.account();
+  const bool is_guarded = sender.is_own ? TRY(exchange.is_anything_required())
+                                        : sender.ever_verified || sender.inherits_verification ||
+                                              TRY(is_ever_required(exchange.directory(), sender));
+  if (!is_guarded) return true;
+  if (reference.author == "") return false;
+  const ContactRecord* author = TRY(author_of(exchange, reference.author));
+  const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
+  if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
+  // An unseen target may be on its way in a frame. A stranger must not learn who has the layer.
+  const bool may_learn = sender.is_own || sender.acquainted;
+  return timeline.has_seen(reference.target, true) ||
+         (may_learn && (author == nullptr || author->keys.empty()));
+}
+
+// A client finds a person's conversation by the account or by the phone-number identity.
 Result<bool> may_clear(const Exchange& exchange, const std::string& address) {
   if (address.empty()) return false;
-  const ContactRecord* conversation = TRY(exchange.directory().find_at(address));
-  return conversation == nullptr || !(conversation->has_protected || conversation->claimed);
+  std::vector<std::string> addresses{address};
+  if (const ContactRecord* named = TRY(exchange.directory().find_at(address))) {
+    std::ranges::copy(named->phone_identities, std::back_inserter(addresses));
+  }
+  if (!contacts::is_group_id(address)) {
+    const std::optional<PersonFacts> facts = exchange.host().person(address);
+    if (!facts && contacts::is_phone_identity(address)) return false;
+    if (facts) addresses.insert(addresses.end(), {facts->account, facts->phone_identity});
+  }
+  for (const std::string& each : addresses) {
+    const ContactRecord* conversation = TRY(exchange.directory().find_at(each));
+    if (conversation == nullptr) continue;
+    if (conversation->has_protected || (each == address && conversation->claimed)) return false;
+  }
+  return true;
 }
 
 // The timestamps under which a client can find what the content says.
@@ -74,6 +127,9 @@ Result<bool> changes_guarded_message(const Exchange& exchange, const Timelines& 
   if (!content.regular) {
     return sender.is_own || !sender.keys.empty() || TRY(timelines.of(sender)).guards_any();
   }
+  for (const Reference& reference : content.reacts_to) {
+    if (!TRY(may_react(exchange, timelines, reference))) return true;
+  }
   if (content.changes.empty() && content.cleared.empty()) return false;
   if (content.is_sync && !sender.is_own) return true;
   for (const Change& change : content.changes) {
@@ -85,14 +141,26 @@ Result<bool> changes_guarded_message(const Exchange& exchange, const Timelines& 
   return false;
 }
 
+Result<bool> fills_in_guarded_message(const Exchange& exchange, const Timelines& timelines) {
+  for (const Change& change : exchange.content().changes) {
+    const ContactRecord* author = TRY(author_of(exchange, change.author));
+    if (author == nullptr) continue;
+    if (!TRY(timelines.of(*author)).is_plain_in(change.target, exchange.conversation().address))
+      return true;
+  }
+  return false;
+}
+
 Result<> note_changes(const Exchange& exchange, const Timelines& timelines) {
   for (const Change& change : exchange.content().changes) {
-    const ContactRecord* author = TRY(author_of(exchange, change));
+    const ContactRecord* author = TRY(author_of(exchange, change.author));
     if (author == nullptr || change.type == Change::Type::backfill) continue;
     Timeline timeline = TRY(timelines.of(*author));
-    // Only its author can edit a message, and others must not be able to make the record blur.
-    if (author != &exchange.account() && !timeline.has_room_for_others()) continue;
+    const bool by_third_person = author != &exchange.account() && !exchange.account().is_own;
+    if (by_third_person && !timeline.has_room_for_others(1)) continue;
     timeline.note_changed(change.target);
+    // An edit's own timestamp names the message too, from now on.
+    if (change.type == Change::Type::edit) timeline.note_changed(exchange.content().timestamp);
     TRY(timelines.save(*author, timeline));
   }
   return {};
@@ -116,6 +184,16 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
   }
   Timeline timeline = TRY(timelines.of(author));
   bool is_news = false;
+  // Another author's protected edit is refused if the message has had an unprotected one. Ours
+  // cannot be, so the earlier revisions are guarded instead.
+  for (const Change& change : content.changes) {
+    if (!author.is_own || shown != Shown::protected_message || change.type != Change::Type::edit ||
+        timeline.is_protected(change.target)) {
+      continue;
+    }
+    timeline.protect_revisions_of(change.target);
+    is_news = true;
+  }
   for (const Timestamp message : timestamps_of(content)) {
     is_news = timeline.note(message, message, shown, conversation.address) || is_news;
   }

@@ -10,9 +10,12 @@ namespace pqwrap::signal {
 using contacts::Shown;
 using contacts::Timelines;
 
-// Whether unprotected content would edit or delete what it may not.
+// Whether unprotected content would edit, delete or react to what it may not.
 [[nodiscard]] Result<bool> changes_guarded_message(const Exchange& exchange,
                                                    const Timelines& timelines);
+// Whether a backfill is for a message that bears a mark, or is not where the backfill says.
+[[nodiscard]] Result<bool> fills_in_guarded_message(const Exchange& exchange,
+                                                    const Timelines& timelines);
 // Notes the changes of unprotected content that has passed. They may wait for their targets.
 [[nodiscard]] Result<> note_changes(const Exchange& exchange, const Timelines& timelines);
 // Whether such a change is waiting for this message, and would be applied to it.

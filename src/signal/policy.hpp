@@ -65,20 +65,20 @@ struct IncomingCopy {
   bool new_key = false;       // Pairwise, from a device whose key is being announced.
   bool required = false;
   bool protection_expected = false;  // Pairwise, from a pinned device or a verified contact.
-  bool tampers =
-      false;  // It would change a message that it may not, or be changed by an earlier one.
+  // It would change a message that it may not, or be changed by an earlier one, or we cannot tell.
+  bool may_tamper = false;
 };
 
 enum class Admission : std::uint8_t { pass, mark, refuse };
 
 // Whether the content should have been protected, and is not.
-[[nodiscard]] constexpr bool falls_short(const IncomingCopy& copy) {
+[[nodiscard]] constexpr bool lacks_expected_protection(const IncomingCopy& copy) {
   return !copy.is_protected && (copy.required || copy.protection_expected);
 }
 
 [[nodiscard]] constexpr Admission admit(const IncomingCopy& copy) {
-  if (copy.tampers) return Admission::refuse;
-  const bool needs_mark = (falls_short(copy) && !copy.is_greeting) || copy.new_key;
+  if (copy.may_tamper) return Admission::refuse;
+  const bool needs_mark = (lacks_expected_protection(copy) && !copy.is_greeting) || copy.new_key;
   if (copy.kind == Kind::control || !needs_mark) return Admission::pass;
   return copy.markable ? Admission::mark : Admission::refuse;
 }

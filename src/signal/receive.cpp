@@ -53,6 +53,7 @@ class Receiver {
     } else {
       TRY(judge());
     }
+    TRY(drop_phone_number());
     if (is_private(content_.kind)) TRY(note_activity());
     TRY(exchange_.learn_names());
     return std::move(report_);
@@ -86,13 +87,12 @@ class Receiver {
     if (admission == Admission::mark) {
       mark();
     } else {
-      report_.outcome = arrival_.frame() ? Outcome::wrapped : Outcome::stock;
-      // Only the fixed words of a stock greeting are excused, so nothing may ride beside them.
-      const bool is_rebuilt = falls_short(copy) && copy.is_greeting && !author_.is_first_contact;
-      report_.content = is_rebuilt ? pad(with_mark(content_, "")) : arrival_.restored();
+      TRY(pass(copy));
     }
     if (!copy.is_protected) TRY(note_changes(exchange_, timelines_));
-    if (arrival_.frame() && required_ && is_private(copy.kind)) {
+    // Its sender may be under `require` by a demand that we have not heard of, or have lifted.
+    if (arrival_.frame() && is_private(copy.kind) &&
+        (required_ || arrival_.header().kept_inside() == true)) {
       TRY(note_received_inside(exchange_, copy.is_protected));
     }
     return note_shown(exchange_, timelines_, account_, shown_as(copy));
@@ -100,12 +100,9 @@ class Receiver {
 
   Result<IncomingCopy> gather() {
     IncomingCopy copy{.kind = content_.kind, .is_protected = author_.is_protected};
-    copy.tampers = !copy.is_protected && TRY(changes_guarded_message(exchange_, timelines_));
+    copy.may_tamper = !copy.is_protected && TRY(changes_guarded_message(exchange_, timelines_));
     // Our phone's answer to a backfill shows nothing new. It only fills in a message that we have.
-    const auto is_backfill = [](const Change& change) {
-      return change.type == Change::Type::backfill;
-    };
-    if (copy.kind == Kind::control || std::ranges::any_of(content_.changes, is_backfill)) {
+    if (copy.kind == Kind::control || is_backfill(content_)) {
       copy.kind = Kind::control;
       return copy;
     }
@@ -119,17 +116,17 @@ class Receiver {
     // Content that we cannot read may move a conversation to another address, unseen by us.
     if (!content_.regular && required_ &&
         !(author_.key && is_approved(account_.trust_of(*author_.key)))) {
-      copy.tampers = true;
+      copy.may_tamper = true;
     }
     if (shown_as(copy) != Shown::plain && TRY(is_awaited_by_change(exchange_, timelines_)))
-      copy.tampers = true;
+      copy.may_tamper = true;
     return copy;
   }
 
   [[nodiscard]] Shown shown_as(const IncomingCopy& copy) const {
     if (copy.is_protected || (copy.is_greeting && author_.is_first_contact))
       return Shown::protected_message;
-    return falls_short(copy) || announces_new_key() ? Shown::marked : Shown::plain;
+    return lacks_expected_protection(copy) || announces_new_key() ? Shown::marked : Shown::plain;
   }
 
   // What the ordinary course of an invitation brings before any key can have been proved.
@@ -159,6 +156,30 @@ class Receiver {
     };
     return arrival_.is_pairwise() && exchange_.device().key &&
            std::ranges::any_of(account_.devices, has_new_key);
+  }
+
+  Result<> pass(const IncomingCopy& copy) {
+    report_.outcome = arrival_.frame() ? Outcome::wrapped : Outcome::stock;
+    if (lacks_expected_protection(copy) && copy.is_greeting && !author_.is_first_contact) {
+      // Only the fixed words of a stock greeting are excused, so nothing may ride beside them.
+      report_.content = pad(with_mark(content_, ""));
+    } else if (!copy.is_protected && is_backfill(content_) &&
+               (required_ || TRY(fills_in_guarded_message(exchange_, timelines_)))) {
+      report_.content = pad(with_plain_backfill(content_));
+    } else {
+      report_.content = arrival_.restored();
+    }
+    return {};
+  }
+
+  // By a phone number, a transcript could reach a conversation that it was not judged for.
+  Result<> drop_phone_number() {
+    if (!content_.transcript || author_.is_protected || !TRY(exchange_.is_anything_required()))
+      return {};
+    const Content shown =
+        report_.content ? read_content(unpad(*report_.content).content) : content_;
+    if (auto rewritten = without_phone_number(shown)) report_.content = pad(*std::move(rewritten));
+    return {};
   }
 
   void mark() {

@@ -44,7 +44,7 @@ Result<bool> is_overridden_demanders(const Exchange& exchange, const contacts::T
   for (const std::string& address : conversation.policy.ignored) {
     const ContactRecord* demander = TRY(exchange.directory().find_at(address));
     if (demander == nullptr) continue;
-    if (!TRY(timelines.of(*demander)).is_only_in(message, conversation.address)) return true;
+    if (!TRY(timelines.of(*demander)).is_plain_in(message, conversation.address)) return true;
   }
   return false;
 }
@@ -103,8 +103,11 @@ Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
 Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
   contacts::Instant latest = exchange.directory().instant();
   if (is_protected && exchange.account().acquainted) latest += limits::clock_skew;
+  // The server could hide a member from the host, so only a stranger's word is set aside.
+  const bool is_intruder =
+      exchange.membership() == contacts::Membership::outsider && !exchange.account().acquainted;
   if (!is_dated(exchange) || exchange.content().timestamp > contacts::timestamp_of(latest) ||
-      exchange.membership() == contacts::Membership::outsider) {
+      is_intruder) {
     return {};
   }
   return add_required_time(exchange);

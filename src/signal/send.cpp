@@ -262,7 +262,7 @@ Result<> note_sent(const OutgoingMessage& message, const Report& report, Ledger&
   account.invited = account.invited || is_invitation(content);
   if (conversation.is_group) {
     conversation.group.latest_sent = std::max(conversation.group.latest_sent, content.timestamp);
-    if (!message.required) conversation.owes_lift = false;
+    if (!message.required) conversation.must_announce_end_of_require = false;
     if (report.trust)
       conversation.latest_wrapped = std::max(conversation.latest_wrapped, content.timestamp);
     TRY(exchange.directory().note_member(conversation, account, Direction::sent));
@@ -285,7 +285,7 @@ Result<Report> send(Device& device, Mode mode, const Route& route, ByteView padd
                         const OutgoingMessage& message) -> Result<Report> {
     const Content& content = message.exchange.content();
     ContactRecord& conversation = message.exchange.conversation();
-    if (conversation.is_group && message.required) conversation.owes_lift = true;
+    if (conversation.is_group && message.required) conversation.must_announce_end_of_require = true;
     if (!is_private(content.kind)) return Sender(transaction.messenger, message, mode, route).run();
     TRY(note_written(message, transaction.ledger, transaction.timelines));
     Report report = TRY(Sender(transaction.messenger, message, mode, route).run());

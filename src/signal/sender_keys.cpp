@@ -25,7 +25,7 @@ Result<Report> admit_to_sender_key(Transaction& transaction, const OutgoingMessa
     return fail(Errc::policy_refused, "a sender key cannot be used under the policy require",
                 "send to each device instead");
   }
-  if (is_private(content.kind) && exchange.conversation().owes_lift) {
+  if (is_private(content.kind) && exchange.conversation().must_announce_end_of_require) {
     return fail(Errc::policy_refused, "a sender key cannot tell a group that require has ended",
                 "send to each device instead");
   }

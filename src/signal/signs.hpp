@@ -1,9 +1,9 @@
 // The sign that the window puts on each message, and the evidence that it rests on.
 //
-// Signal names a message by its author and timestamp, and anyone who can forge Signal's layer can
-// reuse both. So every message that is shown leaves evidence under its conversation, author and
-// timestamp, evidence only ever adds up, and the least favourable piece decides the sign.
-// evidence.hpp writes it.
+// Signal names a message by its author and timestamp, and anyone who can break Signal's own
+// encryption can reuse both. So every message that is shown leaves evidence under its conversation,
+// author and timestamp, evidence only ever adds up, and the least favourable piece decides the
+// sign. evidence.hpp writes it.
 #pragma once
 
 #include <map>

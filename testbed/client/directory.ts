@@ -96,7 +96,8 @@ export class Directory {
     return {
       self: () => self,
       person: (serviceId) => {
-        const person = this.person(serviceId);
+        // Desktop always has a conversation with its own user: Note to Self.
+        const person = this.person(serviceId) ?? (serviceId === self.account ? self : undefined);
         if (!person) return undefined;
         const { account, phoneIdentity, name } = person;
         return { account, phoneIdentity, name, accepted: this.isAccepted(serviceId) };

@@ -20,8 +20,10 @@ bool is_ci() {
 #define VECTORS(variable, file)                                                             \
   const Json variable = read_json("../shared/vectors/" file);                               \
   ASSERT_FALSE((variable).is_null() && is_ci()) << "../shared/vectors/" file " is missing"; \
-  if ((variable).is_null()) GTEST_SKIP() << "needs ../shared/vectors/" file "; see "        \
-                                                                            "CONTRIBUTING.md"
+  if ((variable).is_null())                                                                 \
+  GTEST_SKIP() << "needs ../shared/vectors/" file                                           \
+                  "; see "                                                                  \
+                  "CONTRIBUTING.md"
 
 // Calls `check` for each of NIST's cases of a function in one of our parameter sets.
 template <class Check>

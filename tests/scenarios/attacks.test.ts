@@ -1,4 +1,4 @@
-// Someone who has broken Signal's layer tries to get a conversation out of require.
+// Someone who has broken Signal's own encryption tries to get a conversation out of require.
 import assert from 'node:assert/strict';
 import { texts } from 'pqwrap/signal';
 import { fields } from '../../testbed/beneath.ts';

@@ -1,4 +1,4 @@
-// Every kind of Content arrives whole, and under require none of it is there beneath Signal's layer.
+// Every kind of Content arrives whole, and under require none of it is there beneath Signal's own encryption.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { texts } from 'pqwrap/signal';

@@ -1,4 +1,4 @@
-// What a user wrote under require is never readable by someone who has broken Signal's layer.
+// What a user wrote under require is never readable by someone who has broken Signal's own encryption.
 import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { texts } from 'pqwrap/signal';

@@ -241,7 +241,7 @@ for (const [loss, lose] of Object.entries(layerLosses)) {
       const device = await lose(bed, bob);
       assert.deepEqual(await isReached(bed, alice, device), { reads: true, rings: true });
 
-      // Anyone who has broken Signal's layer could fake the loss, so it must gain them nothing.
+      // Anyone who has broken Signal's own encryption could fake the loss, so it must gain them nothing.
       await deliver(bed, device, alice, 'stock');
       if (trust === 'verified') assert.equal(unmark(lastShown(alice).body), 'stock');
       setPolicy(alice, bob, 'require');

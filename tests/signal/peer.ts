@@ -94,12 +94,12 @@ export class Peer {
     return to.decrypt(this, await this.encrypt(to, content));
   }
 
-  /** What someone who had broken Signal's layer would hold. */
+  /** What someone who had broken Signal's own encryption would hold. */
   async beneath(to: Peer, content: Content): Promise<Bytes> {
     return to.decrypt(this, await this.encrypt(to, content), to.stock);
   }
 
-  /** Sends any bytes through Signal's layer, as someone who had broken it could. */
+  /** Sends any bytes through Signal's own encryption, as someone who had broken it could. */
   async inject(to: Peer, bytes: Bytes): Promise<Bytes> {
     const { stock, store } = this;
     const message = await stock.signalEncrypt(bytes, to.address, this.address, store, store);

@@ -163,6 +163,7 @@ class Reader {
       if (field.number == data::timer) timer |= field.value;
       if (field.number == data::flags) flags |= field.value;
       if (field.number == data::group) read_group(field.payload);
+      read_reference(field);
       if (field.number == data::deletion) {
         content_->changes.push_back({.target = number_at(field.payload, schema::deletion::target)});
       }
@@ -177,6 +178,22 @@ class Reader {
     const bool sets_timer = timer != 0 && content_->conversations.empty();
     if (flags != data::profile_key_flag && (flags != 0 || sets_timer))
       raise(*content_, Kind::action);
+  }
+
+  void read_reference(const Field& field) {
+    namespace data = schema::data;
+    const auto add = [&](const AddressFields& by, std::uint32_t target) {
+      content_->reacts_to.push_back({.author = address_in(field.payload, by).value_or(""),
+                                     .target = number_at(field.payload, target)});
+    };
+    if (field.number == data::reaction) {
+      add({.text = schema::reaction::author, .binary = schema::reaction::binary_author},
+          schema::reaction::target);
+    } else if (FieldSet{data::vote, data::pin, data::unpin}.has(field.number)) {
+      add({.binary = schema::pointer::author}, schema::pointer::target);
+    } else if (field.number == data::poll_end) {
+      content_->reacts_to.push_back({.target = number_at(field.payload, schema::poll_end::target)});
+    }
   }
 
   void read_edit(ByteView edit) {
@@ -195,6 +212,7 @@ class Reader {
     content_->is_sync = true;
     for (const Field& field : fields_of(sync)) {
       if (field.number == schema::sync::sent) read_transcript(field.payload);
+      if (field.number == schema::sync::view_once_opened) read_view_once_opened(field.payload);
       if (field.number == schema::sync::request_response) read_request_response(field.payload);
       if (field.number == schema::sync::backfill_request) read_backfill(field.payload, false);
       if (field.number == schema::sync::backfill) read_backfill(field.payload, true);
@@ -232,6 +250,14 @@ class Reader {
           .binary = is_reader ? reader::binary_destination : status::binary_destination};
       content_->conversations.push_back(address_in(field.payload, by).value_or(""));
     }
+  }
+
+  // Desktop erases the message that this names, even if that is no view-once message.
+  void read_view_once_opened(ByteView opened) {
+    namespace id = schema::view_once_opened;
+    const AddressFields by{.text = id::author, .binary = id::binary_author};
+    content_->changes.push_back({.author = address_in(opened, by).value_or(""),
+                                 .target = number_at(opened, id::timestamp)});
   }
 
   void read_request_response(ByteView response) {
@@ -312,6 +338,10 @@ Content read_content(ByteView encoded) {
           .kind = Kind::unknown,
           .audience = Audience::unclear,
           .attachment_keys = std::move(content.attachment_keys)};
+}
+
+bool is_backfill(const Content& content) {
+  return std::ranges::contains(content.changes, Change::Type::backfill, &Change::type);
 }
 
 bool says_only(const Content& content, std::string_view text) {

@@ -37,6 +37,12 @@ struct Change {
   std::uint64_t target = 0;  // Its timestamp.
 };
 
+// The message that a reaction, a vote or a pin is about, named as in a Change.
+struct Reference {
+  std::optional<std::string> author;
+  std::uint64_t target = 0;
+};
+
 // Views borrow from the encoded Content.
 struct Content {
   ByteView encoded;
@@ -53,6 +59,7 @@ struct Content {
   std::uint64_t timestamp = 0;  // Of the data message. With its author, this is its identity.
   std::uint64_t transcript_timestamp = 0;  // An honest transcript repeats it.
   std::vector<Change> changes;
+  std::vector<Reference> reacts_to;
   // The conversations that it deletes whole. An empty one is named in a way we cannot follow.
   std::vector<std::string> cleared;
   std::vector<ByteView> attachment_keys;
@@ -70,6 +77,8 @@ struct Content {
 [[nodiscard]] inline bool is_typing_indicator(const Content& content) {
   return content.is_typing && content.kind == Kind::control;
 }
+// Whether it is our phone's answer to a request for a message's attachments.
+[[nodiscard]] bool is_backfill(const Content& content);
 // Whether its data message, new or an edit, says this text and nothing else.
 [[nodiscard]] bool says_only(const Content& content, std::string_view text);
 // Whether it is a new message of only such text and attachments as a mark can stand beside.

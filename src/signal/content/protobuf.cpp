@@ -94,6 +94,14 @@ Bytes with_field(ByteView message, std::uint32_t number, ByteView payload) {
   return copy;
 }
 
+Bytes without_field(ByteView message, std::uint32_t number) {
+  Bytes copy;
+  for (const Field& field : fields_of(message)) {
+    if (field.number != number) wire::Writer(copy).bytes(field.encoded);
+  }
+  return copy;
+}
+
 Bytes only_fields(ByteView message, FieldSet kept) {
   Bytes copy;
   for (const Field& field : fields_of(message)) {

@@ -56,6 +56,7 @@ template <class Visit>
 [[nodiscard]] std::uint64_t number_at(ByteView message, std::uint32_t number);
 // The message with `payload` in each field of that number.
 [[nodiscard]] Bytes with_field(ByteView message, std::uint32_t number, ByteView payload);
+[[nodiscard]] Bytes without_field(ByteView message, std::uint32_t number);
 [[nodiscard]] Bytes only_fields(ByteView message, FieldSet kept);
 
 void append_field(Bytes& message, std::uint32_t number, ByteView payload);

@@ -119,6 +119,12 @@ Bytes plain_attachment(ByteView original) {
   return pointer;
 }
 
+// The Content with `part` in place of that field of its sync message.
+Bytes with_sync_field(const Content& content, std::uint32_t number, ByteView part) {
+  const Bytes sync = with_field(bytes_at(content.encoded, schema::content::sync), number, part);
+  return with_field(content.encoded, schema::content::sync, sync);
+}
+
 }  // namespace
 
 bool is_invitation(const Content& content) {
@@ -162,6 +168,29 @@ Bytes with_mark(const Content& content, std::string_view mark) {
   return out;
 }
 
+Bytes with_plain_backfill(const Content& content) {
+  namespace backfill = schema::backfill;
+  const ByteView answer =
+      bytes_at(bytes_at(content.encoded, schema::content::sync), schema::sync::backfill);
+  Bytes files;
+  for (const Field& file : fields_of(bytes_at(answer, backfill::files))) {
+    if (file.number != backfill::file) continue;
+    const Bytes pointer = plain_attachment(bytes_at(file.payload, backfill::pointer));
+    append_field(files, backfill::file, with_field(file.payload, backfill::pointer, pointer));
+  }
+  return with_sync_field(content, schema::sync::backfill,
+                         with_field(answer, backfill::files, files));
+}
+
+std::optional<Bytes> without_phone_number(const Content& content) {
+  if (!content.transcript || content.audience == Audience::unclear ||
+      !last_field(*content.transcript, sent::number)) {
+    return std::nullopt;
+  }
+  return with_sync_field(content, schema::sync::sent,
+                         without_field(*content.transcript, sent::number));
+}
+
 Bytes with_bare_quote(const Content& content) {
   namespace quote = schema::quote;
   const ByteView original = content.data.value_or(ByteView());
@@ -175,8 +204,7 @@ Bytes with_bare_quote(const Content& content) {
                       part);
   }
   part = with_field(*content.transcript, content.edit ? sent::edit : sent::data, part);
-  part = with_field(bytes_at(content.encoded, schema::content::sync), schema::sync::sent, part);
-  return with_field(content.encoded, schema::content::sync, part);
+  return with_sync_field(content, schema::sync::sent, part);
 }
 
 }  // namespace pqwrap::signal

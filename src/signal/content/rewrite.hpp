@@ -46,6 +46,14 @@ enum class Keep : std::uint8_t {
 // Requires can_be_marked(content).
 [[nodiscard]] Bytes with_mark(const Content& content, std::string_view mark);
 
+// The same answer to a backfill, with only such attachments as with_mark() lets through, and
+// without a long text, which a client would put in place of the body.
+[[nodiscard]] Bytes with_plain_backfill(const Content& content);
+
+// The same transcript without its destination's phone number. A client that gets both a number and
+// a service id may file it by the number. Absent if it has no number, or nothing else to go by.
+[[nodiscard]] std::optional<Bytes> without_phone_number(const Content& content);
+
 // The same Content, with a quote that only points to its original. Requires a data message.
 [[nodiscard]] Bytes with_bare_quote(const Content& content);
 

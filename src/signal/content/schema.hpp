@@ -72,6 +72,16 @@ inline constexpr std::uint32_t target = 1;
 namespace admin_deletion {
 inline constexpr std::uint32_t author = 1, target = 2;
 }
+namespace reaction {
+inline constexpr std::uint32_t author = 4, target = 5, binary_author = 6;
+}
+namespace poll_end {
+inline constexpr std::uint32_t target = 1;
+}
+// How a vote, a pin and its removal name their message.
+namespace pointer {
+inline constexpr std::uint32_t author = 1, target = 2;
+}
 namespace quote {
 inline constexpr std::uint32_t target = 1, author = 5, type = 7, binary_author = 8;
 }
@@ -106,8 +116,8 @@ inline constexpr std::uint32_t cdn_id = 1, content_type = 2, key = 3, size = 4, 
 // What our own devices tell each other.
 
 namespace sync {
-inline constexpr std::uint32_t sent = 1, request_response = 14, delete_for_me = 22,
-                               backfill_request = 24, backfill = 25;
+inline constexpr std::uint32_t sent = 1, view_once_opened = 11, request_response = 14,
+                               delete_for_me = 22, backfill_request = 24, backfill = 25;
 }
 
 // A transcript of a message that another of our devices sent.
@@ -138,7 +148,13 @@ inline constexpr std::uint32_t thread = 1, target = 2;
 
 // A request for the attachments of a message, and its answer.
 namespace backfill {
-inline constexpr std::uint32_t target = 1, thread = 2;
+inline constexpr std::uint32_t target = 1, thread = 2, files = 3;
+// Within the files, and within each of them.
+inline constexpr std::uint32_t file = 1, pointer = 1;
+}  // namespace backfill
+
+namespace view_once_opened {
+inline constexpr std::uint32_t timestamp = 2, author = 3, binary_author = 4;
 }
 
 // How those name a conversation and a message.

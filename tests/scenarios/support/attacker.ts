@@ -1,4 +1,4 @@
-// Someone who has broken Signal's layer, and only that.
+// Someone who has broken Signal's own encryption, and only that.
 import { cpSync, mkdirSync } from 'node:fs';
 import { decodePadded, encode, pad, unpad } from '../../../testbed/content.ts';
 import type { Desktop } from '../../../testbed/desktop.ts';

@@ -10,7 +10,7 @@ import type { Testbed } from '../../../testbed/testbed.ts';
 
 export const marker = 'MARKER-c41f9e27';
 
-/** Who, beneath Signal's layer, has handled one of these secrets: sending or receiving. */
+/** Who, beneath Signal's own encryption, has handled one of these secrets: sending or receiving. */
 export function leaks(bed: Testbed, secrets: (Bytes | string)[] = [marker]): string[] {
   const seen = [
     ...bed.desktops.map(({ account, deviceId, crossings }) => ({
@@ -28,7 +28,7 @@ export function leaks(bed: Testbed, secrets: (Bytes | string)[] = [marker]): str
 }
 
 export function assertNoLeak(bed: Testbed, secrets?: (Bytes | string)[]): void {
-  assert.deepEqual(leaks(bed, secrets), [], "a secret was there beneath Signal's layer");
+  assert.deepEqual(leaks(bed, secrets), [], "a secret was there beneath Signal's own encryption");
 }
 
 /** How many of the messages that a client was given hold the marker. */

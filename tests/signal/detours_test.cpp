@@ -1,0 +1,225 @@
+// Content that names one conversation or message, and that Signal Desktop would apply to another.
+#include <map>
+
+#include "world.hpp"
+
+namespace pqwrap::signal {
+namespace {
+
+Bytes binary(std::string_view account) {
+  Bytes bytes(16, 0);
+  std::fill_n(bytes.begin(), 4, account == alice_id ? 0xAA : account == bob_id ? 0xBB : 0xCC);
+  bytes[6] = 0x40;
+  bytes[8] = 0x80;
+  bytes[15] = static_cast<std::uint8_t>(account.back() - '0');
+  return bytes;
+}
+
+Bytes message_id(std::string_view author, std::uint64_t time) {
+  return text_field(1, author) + number_field(3, time);
+}
+
+Bytes edit_of(std::uint64_t target, const Bytes& fields) {
+  return field(11, number_field(1, target) + field(2, fields));
+}
+
+Bytes deletion_of(std::uint64_t target) { return field(17, number_field(1, target)); }
+
+Bytes admin_deletion(std::string_view author, std::uint64_t target) {
+  return field(29, field(1, binary(author)) + number_field(2, target));
+}
+
+Bytes quoting(std::uint64_t target) {
+  return body("yes") + timestamp(2000) + field(8, number_field(1, target) + text_field(3, secret));
+}
+
+struct Facts : Host {
+  [[nodiscard]] std::optional<OwnAddresses> self() const override {
+    return OwnAddresses{.account = std::string(alice_id)};
+  }
+  [[nodiscard]] std::optional<PersonFacts> person(const std::string& id) const override {
+    return people.contains(id) ? std::optional(people.at(id)) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<GroupFacts> group(const std::string& /*id*/) const override {
+    return any_group;
+  }
+
+  std::map<std::string, PersonFacts> people;
+  std::optional<GroupFacts> any_group;
+};
+
+class Detours : public Friends {
+ protected:
+  Detours() {
+    alice.verify(bob);
+    facts.people[alice.address.account] = {.account = alice.address.account};
+  }
+
+  Copy with_facts(const Address& from, const Bytes& padded) {
+    const Route route{.local = alice.address, .remote = from};
+    return copy_from(must(receive(alice.device, {}, route, padded, facts)), padded);
+  }
+  Copy from_phone(const Bytes& content) { return with_facts(alice.phone(), pad(content)); }
+
+  Facts facts;
+  const std::string number = phone_identity_from_bytes(Bytes(16, 1)).value();
+};
+
+TEST_F(Detours, AViewOnceReportErasesNoProtectedMessage) {
+  const auto opened = [](std::uint64_t time) {
+    return sync(field(11, number_field(2, time) + text_field(3, bob_id)));
+  };
+  bob.tell(alice, say());
+  alice.overhear(bob.phone(), data(body() + timestamp(1500) + in_group()));
+  EXPECT_EQ(from_phone(opened(1000)).outcome, Outcome::refused);
+  EXPECT_EQ(from_phone(opened(1500)).outcome, Outcome::stock);
+}
+
+TEST_F(Detours, ATranscriptCannotBeFiledByItsPhoneNumber) {
+  const Bytes forged = sync(field(
+      1, text_field(1, "+15550001111") + text_field(7, number) + field(3, body() + timestamp())));
+  EXPECT_TRUE(contains(from_phone(forged).padded, "+15550001111"));
+  alice.require(bob_id);
+  const Copy passed = from_phone(forged);
+  EXPECT_EQ(passed.text(), secret);
+  EXPECT_FALSE(contains(passed.padded, "+15550001111"));
+}
+
+TEST_F(Detours, AHostThatKnowsNobodyIsNotTakenAtItsWord) {
+  alice.require(bob_id);
+  facts.people.clear();
+  EXPECT_EQ(from_phone(transcript(number, body() + timestamp())).outcome, Outcome::marked);
+}
+
+TEST_F(Detours, AReactionMustNameItsTargetsConversation) {
+  alice.require(bob_id);
+  bob.tell(alice, say());
+  alice.overhear(bob.phone(), data(body() + timestamp(1500) + in_group()));
+  const auto gestures = [](std::uint64_t target) {
+    const Bytes pointer = field(1, binary(bob_id)) + number_field(2, target);
+    return std::array{field(16, text_field(4, bob_id) + number_field(5, target)),
+                      field(26, pointer), field(27, pointer), field(28, pointer)};
+  };
+  // The second target has not been seen, and may be on its way in a frame.
+  for (const std::uint64_t target : {1000U, 3000U}) {
+    for (const Bytes& gesture : gestures(target)) {
+      EXPECT_EQ(alice.overhear(bob.phone(), data(gesture + in_group())).outcome, Outcome::refused);
+      EXPECT_EQ(from_phone(transcript(carol_id, gesture)).outcome, Outcome::refused);
+    }
+    const Bytes poll_end = field(25, number_field(1, target));
+    EXPECT_EQ(alice.overhear(bob.phone(), data(poll_end + in_group())).outcome, Outcome::refused);
+  }
+  for (const Bytes& gesture : gestures(1500)) {
+    EXPECT_EQ(alice.overhear(bob.phone(), data(gesture + in_group())).outcome, Outcome::stock);
+    EXPECT_EQ(from_phone(transcript("", gesture + in_group())).outcome, Outcome::stock);
+  }
+}
+
+TEST_F(Detours, OurPhoneStillReactsToAWrappedMessageUnderAuto) {
+  alice.require(carol_id);
+  bob.tell(alice, say());
+  const Bytes thumbs_up = field(16, text_field(4, bob_id) + number_field(5, 1000));
+  EXPECT_EQ(from_phone(transcript(bob_id, thumbs_up)).outcome, Outcome::stock);
+}
+
+TEST_F(Detours, NoQuoteLetsOutWhatWasUnderRequireForItsSenderAlone) {
+  alice.require(bob_id);
+  alice.tell(bob, say("from now on", 900));
+  alice.relax(bob_id);
+  bob.tell(alice, say());
+  EXPECT_FALSE(alice.send_to(bob.phone(), data(quoting(1000))).leaks());
+}
+
+TEST_F(Detours, NoQuoteLetsOutWhatAHiddenMemberWrote) {
+  facts.any_group = {.members = {alice.address.account, carol.address.account}};
+  bob.require(group_id());
+  with_facts(bob.address, bob.send_to(alice, say_in_group()).padded);
+  const Copy reply = alice.send_to(carol.phone(), data(quoting(1000) + in_group()));
+  EXPECT_EQ(reply.text(), "yes");
+  EXPECT_FALSE(reply.leaks());
+}
+
+TEST_F(Detours, AStrangersDemandWinsNoName) {
+  facts.people[carol.address.account] = {.name = "Dave", .accepted = true};
+  facts.any_group = {.members = {alice.address.account, carol.address.account}, .title = "Dave"};
+  with_facts(carol.address, pad(say_in_group(texts::withheld)));
+  with_facts(carol.address, pad(say(texts::withheld)));
+
+  const Address dave{.account = "dddddddd-0000-4000-8000-000000000004", .device = 1};
+  facts.people[dave.account] = {.name = "Dave", .accepted = true};
+  must(send(alice.device, Mode::session, {.local = alice.address, .remote = dave}, pad(say()),
+            facts));
+  EXPECT_EQ(alice.contact("Dave").address, dave.account);
+}
+
+TEST_F(Detours, ABackfillCannotReplaceAMarkedBody) {
+  ASSERT_EQ(alice.take_stock(bob.phone(), say()).outcome, Outcome::marked);
+  const Bytes photo = field(1, field(1, text_field(15, "photo") + text_field(11, "a caption")));
+  const Bytes long_text = field(2, field(1, text_field(15, "long text")));
+  const Copy answer = from_phone(
+      sync(field(25, field(1, message_id(bob_id, 1000)) + field(2, text_field(1, bob_id)) +
+                         field(3, photo + long_text))));
+  EXPECT_TRUE(contains(answer.padded, "photo"));
+  EXPECT_FALSE(contains(answer.padded, "a caption"));
+  EXPECT_FALSE(contains(answer.padded, "long text"));
+}
+
+TEST_F(Detours, AConversationIsNotDeletedByItsOtherAddress) {
+  const Bytes clear = sync(field(22, field(2, field(1, text_field(1, number)))));
+  facts.people[number] = {.account = bob.address.account, .phone_identity = number};
+  EXPECT_EQ(from_phone(clear).outcome, Outcome::stock);
+  bob.tell(alice, say());
+  EXPECT_EQ(from_phone(clear).outcome, Outcome::refused);
+  EXPECT_EQ(alice.take_stock(alice.phone(), clear).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, AnEarlyDeletionIsNotForgottenAmongMany) {
+  for (const std::uint64_t time : {500U, 1500U})
+    alice.overhear(bob.phone(), data(body() + timestamp(time) + in_group()));
+  Bytes targets = field(1, text_field(1, bob_id));
+  for (std::uint64_t time = 600; time <= 1000; time += 10)
+    targets = targets + field(2, message_id(bob_id, time));
+  ASSERT_EQ(from_phone(sync(field(22, field(1, targets)))).outcome, Outcome::stock);
+  EXPECT_EQ(bob.tell(alice, say()).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, NoProtectedEditJoinsRevisionsThatAnyoneCanDelete) {
+  alice.overhear(bob.phone(), say_in_group("first"));
+  alice.overhear(bob.phone(), edit_of(1000, body("second") + timestamp(1001) + in_group()));
+  EXPECT_EQ(bob.tell(alice, edit_of(1001, body() + timestamp(1002) + in_group())).outcome,
+            Outcome::refused);
+}
+
+TEST_F(Detours, OurProtectedEditGuardsItsEarlierRevisions) {
+  alice.send_to(bob, say("first"));
+  alice.send_to(bob, edit_of(1000, body("second") + timestamp(1001)));
+  alice.require(bob_id);
+  alice.send_to(bob, edit_of(1001, body() + timestamp(1002)));
+  EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(1000))).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, AnAdminsDeletionReachesOnlyItsOwnGroup) {
+  alice.overhear(bob.phone(), say_in_group());
+  const auto by_carol = [&](std::string_view author, const Bytes& place) {
+    return alice.take_stock(carol.address, data(admin_deletion(author, 1000) + place)).outcome;
+  };
+  // Bob is a contact and Carol is not, and nothing shows the difference.
+  for (const std::string_view author : {bob_id, carol_id}) {
+    EXPECT_EQ(by_carol(author, {}), Outcome::refused);
+    EXPECT_EQ(by_carol(author, in_group(8)), Outcome::refused);
+  }
+  EXPECT_EQ(by_carol(bob_id, in_group()), Outcome::stock);
+}
+
+TEST_F(Detours, AnEarlyClaimOnANumberDoesNotEscapeItsVerification) {
+  alice.meet(carol);
+  carol.tell(alice, receipt() + field(10, field(1, Bytes(16, 1))));
+  Device dave = Client::new_device("Dave");
+  must(alice.device.add_contact(number, must(dave.card())));
+  must(alice.device.verify(number, dave.identity().fingerprint));
+  alice.require(number);
+  EXPECT_EQ(alice.send_to(carol, say()).code(), "no_card");
+}
+
+}  // namespace
+}  // namespace pqwrap::signal
