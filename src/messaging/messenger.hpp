@@ -51,7 +51,7 @@ class Messenger {
                                    const sealing::Binding& binding);
 
   // The binding stands in for the context in `options`. A failure writes nothing, unless
-  // records_repair() is true of it.
+  // is_worth_keeping() is true of it.
   [[nodiscard]] Result<Unwrapped> unwrap(const session::Message& message,
                                          const sealing::Binding& binding,
                                          const OpenOptions& options, KeyUse use);

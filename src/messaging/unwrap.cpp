@@ -17,7 +17,7 @@ bool serves(const SignalSender& sender, const PeerId& peer) {
 
 }  // namespace
 
-// Finds the sender, lets the link open the message, checks trust, and only then writes.
+// Finds the sender, lets the link open the message, and checks trust before it gives up the key.
 class Messenger::Unwrapping {
  public:
   // `signal` is null for a message that did not come through Signal.
@@ -34,19 +34,13 @@ class Messenger::Unwrapping {
   // `known` is the peer whose sessions to try. Without one, the message must start a session.
   Result<Unwrapped> run(const PeerId* known, KeyUse use) {
     TRY(known != nullptr ? load_known_sender(*known) : load_new_sender());
-    const session::Parties parties{.self = messenger_.self(),
-                                   .peer = peer_.identity,
-                                   .random = messenger_.local_->environment().random};
-    session::Received received =
-        TRY(std::move(stored_.link)
-                .receive(parties, message_, binding_, invitation_ ? &*invitation_ : nullptr));
-    stored_.link = std::move(received.link);
-    if (auto* missing = std::get_if<session::MissingKey>(&received.frame)) {
+    session::FrameOutcome frame = TRY(receive());
+    if (auto* missing = std::get_if<session::MissingKey>(&frame)) {
       const bool may_repair = signal_ == nullptr || known == nullptr || serves(*signal_, *known);
       return without_key(std::move(missing->cause), may_repair);
     }
 
-    auto& delivery = std::get<session::Delivery>(received.frame);
+    auto& delivery = std::get<session::Delivery>(frame);
     if (signal_ == nullptr) TRY(check_age(delivery));
     siblings::Statements statements;
     if (delivery.statements) statements = TRY(take_statements(*delivery.statements));
@@ -64,7 +58,25 @@ class Messenger::Unwrapping {
     return result;
   }
 
+  // For a message whose frame has opened in another peer's session.
+  Result<> take_riders(const PeerId& known) {
+    TRY(load_known_sender(known));
+    TRY(receive());
+    return save(std::nullopt, Loss::harmful);
+  }
+
  private:
+  Result<session::FrameOutcome> receive() {
+    const session::Parties parties{.self = messenger_.self(),
+                                   .peer = peer_.identity,
+                                   .random = messenger_.local_->environment().random};
+    session::Received received =
+        TRY(std::move(stored_.link)
+                .receive(parties, message_, binding_, invitation_ ? &*invitation_ : nullptr));
+    stored_.link = std::move(received.link);
+    return std::move(received.frame);
+  }
+
   Result<> load_known_sender(const PeerId& id) {
     std::optional<Peer> stored = TRY(find_peer(id));
     if (!stored) return store::Records::missing();
@@ -258,7 +270,7 @@ Result<Unwrapped> Messenger::unwrap_from(const SignalSender& sender,
   // We never answer such a session at this address. So the reply to our own handshake, which rides
   // on it, must reach the address's sessions, or neither would ever be confirmed.
   if (elsewhere && !elsewhere->confirmed && own != known.end()) {
-    const Result<Unwrapped> riders = attempt(&*own);
+    const Result<> riders = Unwrapping(*this, message, binding, options, &sender).take_riders(*own);
     if (!riders && is_system_failure(riders.error())) return std::unexpected(riders.error());
   }
   return elsewhere;

@@ -97,7 +97,8 @@ export class Directory {
       self: () => self,
       person: (serviceId) => {
         // Desktop always has a conversation with its own user: Note to Self.
-        const person = this.person(serviceId) ?? (serviceId === self.account ? self : undefined);
+        const own: Person | undefined = serviceId === self.account ? self : undefined;
+        const person = this.person(serviceId) ?? own;
         if (!person) return undefined;
         const { account, phoneIdentity, name } = person;
         return { account, phoneIdentity, name, accepted: this.isAccepted(serviceId) };

@@ -147,6 +147,9 @@ for (const facts of [true, false]) {
       if (!facts) {
         assert.deepEqual(demandersIn(alice, group), [mallory.aci]);
         override(alice, group, mallory);
+      } else {
+        // It is written while the window still says require, and that is what it gets.
+        assert.equal(await reachesPhones(bed, alice, group), false);
       }
       assert.ok(await reachesPhones(bed, alice, group));
     },

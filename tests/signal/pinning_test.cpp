@@ -269,6 +269,7 @@ TEST_F(Strangers, ACardAddedByHandJoinsOnceASessionProvesIt) {
 }
 
 TEST_F(Strangers, AHandshakeEndsThoughAPastedFirstMessageWasNeverAnswered) {
+  alice.hold = bob.hold = true;
   must(alice.device.add_contact("Robert", must(bob.device.card())));
   must(bob.device.add_contact(alice_id, must(alice.device.card())));
   must(alice.device.open(must(bob.device.wrap(alice_id, say()))));
