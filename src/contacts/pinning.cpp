@@ -102,7 +102,8 @@ Result<> list_key(Directory& directory, ContactRecord& account, const SignalDevi
                                                : Result<>();
   }
   if (holder) {
-    if (!holder->only_claims() || holder->contact->acquainted || !account.acquainted) return {};
+    const bool is_stranger = !account.acquainted && !account.is_own;
+    if (!holder->only_claims() || holder->contact->acquainted || is_stranger) return {};
     TRY(take_from_claimant(directory, shown));
   } else if (TRY(directory.find_stranger(shown.fingerprint))) {
     return {};

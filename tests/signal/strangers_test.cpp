@@ -37,6 +37,14 @@ TEST_F(Outsiders, ShowingACardFirstPutsNoMarkOnItsOwnersFirstMessage) {
   EXPECT_EQ(bob.tell(alice, say()).text(), secret);
 }
 
+TEST_F(Outsiders, ShowingOurOtherDesktopsCardFirstDoesNotKeepItOut) {
+  Client laptop("Alice", alice_id, 3);
+  must(laptop.device.link(bytes_of(must(alice.device.card()))));
+  laptop.take_stock(carol.address, with_card_of(alice, receipt()));
+  alice.tell(laptop, receipt());
+  EXPECT_EQ(laptop.send_to(alice, receipt()).outcome, Outcome::wrapped);
+}
+
 TEST_F(Outsiders, NoReceiptAsksForTheProofOfAKeyThatWeKnow) {
   alice.meet(bob);
   alice.take_stock(carol.address, with_card_of(bob, say(texts::withheld)));
