@@ -5,7 +5,7 @@ import { test } from 'node:test';
 
 import { Device } from 'pqwrap';
 
-import { LIBSIGNAL, makeCheckout, makePackagedApp, newFolder } from './apps.ts';
+import { LIBSIGNAL, makeCheckout, makePackagedApp, newFolder, pack } from './apps.ts';
 import { snapshot, write, writeElectron } from './apps.ts';
 import { CLI, Person, assertFails } from './person.ts';
 
@@ -96,6 +96,35 @@ test('a libsignal that is old, or has an unknown interface, is refused by name',
   assertRefused(checkout, /libsignal 0\.100\.0 .* cannot take the layer: .*signalDecrypt/);
   write(join(checkout, LIBSIGNAL, 'package.json'), '{"version":"0.66.1\\u001b[2J"}');
   assertRefused(checkout, /libsignal 0\.66\.1\\u\{1b\}\[2J .* is too old/);
+});
+
+test('the trial of libsignal runs nothing that others left in the temporary folder', async () => {
+  const person = new Person();
+  const shared = (person.env.TMPDIR = newFolder());
+  const planted = "console.error('planted code ran');";
+  const claim = JSON.stringify({ name: '@signalapp/libsignal-client', exports: './dist/index.js' });
+  for (const folder of [shared, person.folder]) {
+    write(join(folder, 'package.json'), claim);
+    write(join(folder, 'dist/index.js'), planted);
+  }
+  const whole = person.run('install', await makePackagedApp(), '--no-passphrase');
+  assert.doesNotMatch(whole.stderr, /planted/);
+  assert.equal(whole.status, 0, whole.stderr);
+
+  const checkout = makeCheckout();
+  const entry = join(checkout, LIBSIGNAL, 'dist/index.js');
+  fs.appendFileSync(entry, "\nimport 'not-in-the-app';\n");
+  write(join(shared, 'node_modules/not-in-the-app/index.js'), planted);
+  const lacking = person.run('install', await pack(checkout), '--no-passphrase');
+  assert.doesNotMatch(lacking.stderr, /planted/);
+  assertFails(lacking, 1, /cannot take the layer: .*not-in-the-app/);
+});
+
+test('a home folder that cannot hold the trial is not blamed on libsignal', async () => {
+  const person = new Person();
+  person.env.HOME = join(person.folder, 'gone');
+  const outcome = person.run('install', await makePackagedApp(), '--no-passphrase');
+  assertFails(outcome, 3, /error: ENOENT.*gone/);
 });
 
 test('nothing is installed unless the home unlocks', () => {

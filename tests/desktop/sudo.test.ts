@@ -60,8 +60,9 @@ describe(
       assert.ok(!fs.existsSync(person.launcher));
     });
 
-    test('doas, pkexec and --user name the user as sudo does', async () => {
-      const app = await makePackagedApp();
+    test('doas, pkexec and --user name the user as sudo does', () => {
+      // This user has no home folder, which the trial of a packaged app would need.
+      const app = makeCheckout();
       const [person, stock] = [new Person(), snapshot(app)];
       person.options = [];
       // The passphrase command runs before anything is written, and its failure ends the install.

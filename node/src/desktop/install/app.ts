@@ -34,8 +34,12 @@ export interface App {
   read(path: string): Buffer | undefined;
   /** Throws if this build cannot take the layer, whatever its libsignal. */
   checkBuild(): void;
-  /** Lends a folder from which Node can load the app's libsignal. */
-  withModules<T>(use: (folder: string) => T): T;
+  /**
+   * Lends a folder from which Node can load the app's libsignal, and makes it in `scratch` if need
+   * be. Node looks for a missing module in every folder above, so others must not be able to write
+   * to `scratch` or above it. That rules out /tmp.
+   */
+  withModules<T>(scratch: string, use: (folder: string) => T): T;
   /** The file that the layer displaces, or has displaced if the app is `hooked`. */
   original(hooked: boolean): Buffer | undefined;
 

@@ -47,7 +47,7 @@ export class Checkout implements App {
     }
   }
 
-  withModules<T>(use: (folder: string) => T): T {
+  withModules<T>(_scratch: string, use: (folder: string) => T): T {
     return use(this.root);
   }
 

@@ -29,7 +29,7 @@ async function perform({ task, root, user }: Order): Promise<unknown> {
       return enrol(locate(root), task.choices);
     }
     case 'probe':
-      return (await import('./probe.ts')).probe(locate(root));
+      return (await import('./probe.ts')).probe(locate(root), task.scratch);
     case 'guard': {
       become(user);
       const app = locate(root);

@@ -18,6 +18,11 @@ import { fail, say, surviveLostOutput, warn } from './terminal.ts';
 import { type Intent, forgetOldExecutable, readIntent, stop, writeIntent } from './upgrades.ts';
 import { findNotRoots, isRoot, onlyRootControls, variable } from './user.ts';
 
+// dpkg sets DPKG_ROOT when it installs into another root without changing to it.
+const DPKG_ROOT = variable('DPKG_ROOT') ?? '';
+/** Where Signal's libsignal is unpacked to be tried. The package ships it, as root's alone. */
+const SCRATCH = `${DPKG_ROOT}/var/cache/pqwrap`;
+
 function command(name: 'install' | 'uninstall', root: string): string {
   const app = root.endsWith(DEB_PLACES[0]) ? '' : ` ${shellQuote(root)}`;
   return `sudo pqwrap-signal ${name}${app}`;
@@ -48,7 +53,7 @@ async function renewLayer(root: string, { settings }: Intent): Promise<void> {
   const app = locate(root);
   app.checkBuild();
   checkNotNewer(app);
-  if (putLayer(app, { settings, replaced: probeApart(root) }, checkOriginal(app))) {
+  if (putLayer(app, { settings, replaced: probeApart(root, SCRATCH) }, checkOriginal(app))) {
     say(`put the layer into Signal ${app.version}; if Signal is running, quit and start it again`);
   }
 }
@@ -122,8 +127,7 @@ async function visit(root: string, removing: boolean): Promise<void> {
 }
 
 surviveLostOutput();
-// dpkg sets DPKG_ROOT when it installs into another root without changing to it.
-const places = DEB_PLACES.map((path) => (variable('DPKG_ROOT') ?? '') + path);
+const places = DEB_PLACES.map((path) => DPKG_ROOT + path);
 for (const place of places.filter((path) => existsSync(path))) {
   await visit(realpathSync(place), process.argv[2] === 'remove').catch(fail);
 }

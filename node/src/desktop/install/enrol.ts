@@ -1,6 +1,7 @@
 // The user's side of an install: the home, the settings and the launcher. Never run as root on a
 // user's behalf.
 import { accessSync, constants, existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 
 import { Device } from '../../index.ts';
@@ -88,7 +89,7 @@ function checkAppendable(path: string): void {
 
 /** Tries the layer on the app, and makes all that it needs in the user's folders. */
 export function enrol(app: App, choices: Choices): Wiring {
-  const replaced = probe(app);
+  const replaced = probe(app, homedir());
   const path = settingsPath(app.root);
   const earlier = readSettings(path);
   let settings = settle(app, choices, earlier);

@@ -1,11 +1,18 @@
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 import { codeOf } from '../failure.ts';
 import * as files from '../files.ts';
 import type { App, Layer } from './app.ts';
-import { ENTRY, LAYER_FOLDER, LIBSIGNAL, STOCK_ENTRY, identify, unknownLayout } from './app.ts';
+import {
+  ENTRY,
+  LAYER_FOLDER,
+  LIBSIGNAL,
+  STOCK_ENTRY,
+  appId,
+  identify,
+  unknownLayout,
+} from './app.ts';
 import { Archive, isUnpacked } from './archive.ts';
 import { checkFuses } from './fuses.ts';
 
@@ -83,10 +90,15 @@ export class PackagedApp implements App {
     }
   }
 
-  withModules<T>(use: (folder: string) => T): T {
+  withModules<T>(scratch: string, use: (folder: string) => T): T {
     const { dependencies } = files.parseObject(this.read('package.json'));
-    const folder = fs.mkdtempSync(join(tmpdir(), 'pqwrap-signal-'));
+    // The app's lock keeps this name to one process, and the next run deletes what a kill left.
+    const folder = join(scratch, `.pqwrap-signal-${appId(this.root)}`);
+    files.remove(folder);
+    fs.mkdirSync(folder, 0o700);
     try {
+      // Without this, a package.json further up could claim libsignal's name for itself.
+      fs.writeFileSync(join(folder, 'package.json'), '{}');
       for (const name of [LIBSIGNAL, ...Object.keys(dependencies ?? {})]) {
         this.#extract(`node_modules/${name}`, folder);
       }
@@ -126,7 +138,7 @@ export class PackagedApp implements App {
     tidyPackaged(this.root, inUse);
   }
 
-  /** Addons are linked, not copied, since the temporary folder may forbid running code. */
+  /** Addons are linked, not copied, since the scratch folder may forbid running code. */
   #extract(module: string, folder: string): void {
     for (const { path, unpacked } of this.#archive.filesUnder(module)) {
       const target = join(folder, path);

@@ -28,9 +28,10 @@ function replacedExports(stock: Libsignal): string[] {
 
 /**
  * Tries the layer on the app's own libsignal, and names the exports that it replaces. That runs
- * the app's code, so it is never done as root on a user's behalf.
+ * the app's code, so it is never done as root on a user's behalf. `App.withModules` says what
+ * `scratch` must be.
  */
-export function probe(app: App): string[] {
+export function probe(app: App, scratch: string): string[] {
   const { type, version } = parseObject(app.read('package.json'));
   const refusal = (reason: string) =>
     new Failure(
@@ -39,10 +40,13 @@ export function probe(app: App): string[] {
       'the layer knows the interface of libsignal 0.100 to 0.103; upgrade Signal or pqwrap',
     );
   if (type !== 'module') throw refusal('is too old');
-  try {
-    const hooked = hookedFolder(app) !== undefined;
-    return app.withModules((folder) => replacedExports(load(folder, hooked)));
-  } catch (error) {
-    throw refusal(`cannot take the layer: ${asFailure(error).message.replace(/\n.*/s, '')}`);
-  }
+  const hooked = hookedFolder(app) !== undefined;
+  // A full disk is no fault of libsignal's, so only the trial itself leads to a refusal.
+  return app.withModules(scratch, (folder) => {
+    try {
+      return replacedExports(load(folder, hooked));
+    } catch (error) {
+      throw refusal(`cannot take the layer: ${asFailure(error).message.replace(/\n.*/s, '')}`);
+    }
+  });
 }

@@ -13,7 +13,7 @@ import { type User, findUser, isRoot } from './user.ts';
 
 type Task =
   | { name: 'enrol'; choices: Choices }
-  | { name: 'probe' }
+  | { name: 'probe'; scratch: string }
   | { name: 'guard' | 'unguard'; settings: string };
 
 /** What child.ts is told. */
@@ -57,8 +57,8 @@ export function enrolAs(user: User, root: string, choices: Choices): Wiring {
 }
 
 /** `probe`, where a libsignal that crashes is only one more that is refused. */
-export function probeApart(root: string): string[] {
-  return runTask({ task: { name: 'probe' }, root }, UNATTENDED) as string[];
+export function probeApart(root: string, scratch: string): string[] {
+  return runTask({ task: { name: 'probe', scratch }, root }, UNATTENDED) as string[];
 }
 
 /**
