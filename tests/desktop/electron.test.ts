@@ -1,10 +1,10 @@
 // The layer's dealings with Desktop's main process, through a stand-in for Electron's module.
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 
-import { LIBSIGNAL, mainOf, makeCheckout, write } from './apps.ts';
+import { LIBSIGNAL, mainOf, makeCheckout, makePackagedApp, write } from './apps.ts';
 import { Person, assertFails } from './person.ts';
 
 // It quits as Desktop's main process does: once the window has answered both of its questions.
@@ -73,4 +73,35 @@ test('the window ends by itself if Desktop does not hear the request to quit', (
   fs.rmSync(person.home, { recursive: true });
   const hurry = "const timers = require('node:timers'); timers.setTimeout = setImmediate;";
   assertFails(person.host(checkout, hurry + PRELOAD), 3, /cannot start/);
+});
+
+test('Desktop restarts itself only into a Signal that has the layer', async () => {
+  const [app, person] = [await makePackagedApp(), new Person()];
+  person.do('install', app, '--no-passphrase');
+  const [main, asar] = [mainOf(app), join(app, 'resources/app.asar')];
+  write(
+    join(dirname(main), '../node_modules/electron/index.js'),
+    'exports.ipcRenderer = { invoke: async (channel) => console.log(channel), send: console.log };',
+  );
+  const script = `const [main, asar] = process.argv.slice(1);
+    process.resourcesPath = path.dirname(asar);
+    alert = () => console.log('dialog');
+    require(main);
+    const { ipcRenderer } = require('node:module').createRequire(main)('electron');
+    const hooked = fs.readFileSync(asar);
+    const stock = fs.readFileSync(asar + '.pqwrap-original');
+    (async () => {
+      for (const archive of [hooked, stock, 'a new format', undefined, hooked]) {
+        if (archive) fs.writeFileSync(asar, archive);
+        else fs.rmSync(asar);
+        await ipcRenderer.invoke('start-update').catch(() => console.log('refused'));
+        ipcRenderer.send('restart');
+        ipcRenderer.send('other');
+      }
+    })()`;
+  const { stdout, stderr } = person.spawn(process.execPath, '-e', script, main, asar);
+  const allowed = 'start-update\nrestart\nother\n';
+  const refused = 'dialog\nrefused\ndialog\nshutdown\nother\n';
+  assert.equal(stdout, allowed + refused.repeat(3) + allowed, stderr);
+  assert.match(stderr, /not restarted, .* lacks the pqwrap layer.*\n.*hint: retry the update/);
 });

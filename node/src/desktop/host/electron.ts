@@ -6,13 +6,17 @@ import { createRequire } from 'node:module';
 export interface Ipc {
   invoke: (channel: string, ...args: unknown[]) => Promise<unknown>;
   on(channel: string, listener: () => void): unknown;
-  send(channel: string, ...args: unknown[]): void;
+  send: (channel: string, ...args: unknown[]) => void;
 }
 
 export const CHANNELS = {
   /** Its first argument names a function of the database. The reply has `ok: true` on success. */
   databaseWrite: 'sql-channel:write',
   quit: 'shutdown',
+  /** Invoked by the prompt that follows an upgrade. If it fails, the prompt offers to retry. */
+  startUpdate: 'start-update',
+  /** Sent after a change of language, for one. */
+  restart: 'restart',
   mayClose: { question: 'maybe-request-close-confirmation', answer: 'received-close-confirmation' },
   getReady: { question: 'get-ready-for-shutdown', answer: 'now-ready-for-shutdown' },
 } as const;

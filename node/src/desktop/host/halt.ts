@@ -10,13 +10,18 @@ const RETRY_HINT = 'messages wait on the server; check pqwrap-signal status and 
 // Desktop needs well under a second to close when it is not kept waiting.
 const QUIT_TIMEOUT_MS = 10_000;
 
-/** Says why on the terminal and, where there is a window, in a dialog, which it waits for. */
+/** Says it on the terminal and, where there is a window, in a dialog, which it waits for. */
+export function tell(failure: Failure): void {
+  console.error(describe(failure).trimEnd());
+  (globalThis as { alert?: (text: string) => void }).alert?.(describe(failure));
+}
+
+/** Tells the user why the layer does not work, and returns that. */
 export function announce(error: unknown, what: 'cannot start' | 'has stopped'): Failure {
   const { status, message, hint } = asFailure(error);
   const advice = hint === '' ? RETRY_HINT : `${hint}; ${RETRY_HINT}`;
   const failure = new Failure(status, `the pqwrap layer ${what}: ${message}`, advice);
-  console.error(describe(failure).trimEnd());
-  (globalThis as { alert?: (text: string) => void }).alert?.(describe(failure));
+  tell(failure);
   return failure;
 }
 

@@ -8,9 +8,10 @@ import { withPassphrase } from '../passphrase.ts';
 import { requireSettings } from '../settings.ts';
 import { showWindow } from '../window/index.ts';
 import { watchCommits } from './commits.ts';
-import { findIpc } from './electron.ts';
+import { type Ipc, findIpc } from './electron.ts';
 import { desktopFacts } from './facts.ts';
 import { announce } from './halt.ts';
+import { guardRestarts } from './restarts.ts';
 import { timingsLog } from './timings.ts';
 
 /** libsignal's exports, by name. */
@@ -35,13 +36,12 @@ function loggingFailure(work: () => void): () => void {
  * stored their messages, and the home's log of both when the window closes. Returns the function
  * to call after each decryption.
  */
-function keepDeletingKeys(device: Device, layer: Libsignal): () => void {
+function keepDeletingKeys(device: Device, layer: Libsignal, ipc: Ipc | undefined): () => void {
   const expire = loggingFailure(() => device.expireKeys());
   const releaseHeld = loggingFailure(() => release(layer));
   const close = loggingFailure(() => device.close());
   setInterval(expire, EXPIRY_INTERVAL_MS).unref();
   (globalThis as { window?: Partial<EventTarget> }).window?.addEventListener?.('pagehide', close);
-  const ipc = findIpc();
   return ipc === undefined ? () => undefined : watchCommits(ipc, releaseHeld);
 }
 
@@ -70,7 +70,9 @@ export function unlock(stock: Libsignal, settingsFile: string): Libsignal {
   const onEvent = timings === undefined ? undefined : timingsLog(timings, mode);
   const host = desktopFacts(globalThis);
   const layer: Libsignal = interpose(stock, { device, host, mode, onEvent });
-  const decrypted = keepDeletingKeys(device, layer);
+  const ipc = findIpc();
+  if (ipc !== undefined) guardRestarts(ipc);
+  const decrypted = keepDeletingKeys(device, layer, ipc);
   showWindow({ device, home, facts: host });
   const decrypting = Object.keys(layer).filter(
     (name) => name.includes('Decrypt') && layer[name] !== stock[name],

@@ -1,13 +1,6 @@
 import { Failure, Status } from '../failure.ts';
 import { sha256 } from '../files.ts';
 
-export const LIBSIGNAL = '@signalapp/libsignal-client';
-
-// These two are relative to libsignal's folder. The hook takes the entry's place, and the entry
-// stays beside it, so that its own imports and Desktop's imports of subpaths work as before.
-export const ENTRY = 'dist/index.js';
-export const STOCK_ENTRY = 'dist/index.pqwrap-original.js';
-
 /** The folder in libsignal's that holds the layer. Its name changes with its content. */
 export const LAYER_FOLDER = /^pqwrap-[0-9a-f]{16}$/;
 

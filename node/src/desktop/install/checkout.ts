@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 
 import { Failure, Status } from '../failure.ts';
 import * as files from '../files.ts';
+import { ENTRY, LIBSIGNAL, STOCK_ENTRY } from '../hook.ts';
 import type { App, Layer } from './app.ts';
-import { ENTRY, LAYER_FOLDER, LIBSIGNAL, STOCK_ENTRY, identify, unknownLayout } from './app.ts';
+import { LAYER_FOLDER, identify, unknownLayout } from './app.ts';
 
 /** A source tree, whose libsignal npm or pnpm has put into node_modules. */
 export class Checkout implements App {

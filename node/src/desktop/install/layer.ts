@@ -2,14 +2,14 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { type App, ENTRY, type Layer, STOCK_ENTRY } from './app.ts';
+import type { App, Layer } from './app.ts';
 import { Failure, Status } from '../failure.ts';
 import { parseObject, sha256 } from '../files.ts';
+import { ENTRY, HOOK_MARK, STOCK_ENTRY } from '../hook.ts';
 import type { Wiring } from '../host/entry.ts';
 
 const PACKAGE = join(import.meta.dirname, '../..');
 const RECORD = 'install.json';
-const HOOK_MARK = /^\/\/ pqwrap-signal (pqwrap-[0-9a-f]{16})\n/;
 const INSTALLER = /^desktop\/(install\/|cli\.js$)/;
 const SHARED_LIBRARY = /^lib[\w-]+\.so\.\d$/;
 

@@ -3,16 +3,9 @@ import { dirname, join } from 'node:path';
 
 import { codeOf } from '../failure.ts';
 import * as files from '../files.ts';
+import { ENTRY, LIBSIGNAL, STOCK_ENTRY } from '../hook.ts';
 import type { App, Layer } from './app.ts';
-import {
-  ENTRY,
-  LAYER_FOLDER,
-  LIBSIGNAL,
-  STOCK_ENTRY,
-  appId,
-  identify,
-  unknownLayout,
-} from './app.ts';
+import { LAYER_FOLDER, appId, identify, unknownLayout } from './app.ts';
 import { Archive, isUnpacked } from './archive.ts';
 import { checkFuses } from './fuses.ts';
 

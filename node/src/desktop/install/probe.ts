@@ -5,8 +5,9 @@ import { Device } from '../../index.ts';
 import { interpose } from '../../signal/index.ts';
 import { Failure, Status, asFailure } from '../failure.ts';
 import { parseObject } from '../files.ts';
+import { ENTRY, LIBSIGNAL, STOCK_ENTRY } from '../hook.ts';
 import type { Libsignal } from '../host/start.ts';
-import { type App, ENTRY, LIBSIGNAL, STOCK_ENTRY } from './app.ts';
+import type { App } from './app.ts';
 import { hookedFolder } from './layer.ts';
 
 function load(folder: string, hooked: boolean): Libsignal {
