@@ -9,8 +9,8 @@ export const selectors = {
   narrowHeader: '.module-ConversationHeader--narrow',
   /** One row of the timeline: a message, or a line of Desktop's own. */
   row: '[data-message-id]',
-  /** Within a row, what only a message has. */
-  message: '.module-message',
+  /** Within a row, what only a message has. The bubble that shows typing is in no row. */
+  message: '.module-message:not(.module-message--typing-bubble)',
   darkPage: 'body.dark-theme',
 } as const;
 
@@ -31,11 +31,20 @@ export interface StoredMessage {
   body?: string;
 }
 
+/** Desktop's own panels, such as a chat's settings, which cover the conversation. */
+interface Panels {
+  /** How many are open. */
+  watermark?: number;
+}
+
 export interface DesktopState {
-  nav?: { selectedLocation?: { tab?: string; details?: { conversationId?: string } } };
+  nav?: {
+    selectedLocation?: { tab?: string; details?: { conversationId?: string; panels?: Panels } };
+  };
   conversations?: {
-    /** 7.83 has the open conversation here, and later versions under `nav`. */
+    /** 7.83 has the open conversation and its panels here, and 8.x has them under `nav`. */
     selectedConversationId?: string;
+    targetedConversationPanels?: Panels;
     conversationLookup?: Partial<Record<string, StoredConversation>>;
     messagesLookup?: Partial<Record<string, StoredMessage>>;
   };
@@ -122,6 +131,15 @@ function send(page: DesktopWindow, conversationId: string, body: string): unknow
   return model.enqueueMessageForSend({ body, attachments: [] }, { dontClearDraft: true });
 }
 
+/** Desktop draws no header while one of its panels is open. */
+function isCoveredByPanel({ conversations, nav }: DesktopState): boolean {
+  const places = [
+    conversations?.targetedConversationPanels,
+    nav?.selectedLocation?.details?.panels,
+  ];
+  return places.some((panels) => (panels?.watermark ?? 0) > 0);
+}
+
 /** Undefined if the page shows none, or one that has no address and so cannot be written to. */
 export function openConversation(page: DesktopWindow): OpenConversation | undefined {
   const header = page.document.querySelector(selectors.header);
@@ -129,7 +147,8 @@ export function openConversation(page: DesktopWindow): OpenConversation | undefi
   const location = state.nav?.selectedLocation;
   const id = state.conversations?.selectedConversationId ?? location?.details?.conversationId;
   if (!header) {
-    if (id !== undefined && location?.tab === 'Chats') missing('header');
+    if (id !== undefined && location?.tab === 'Chats' && !isCoveredByPanel(state))
+      missing('header');
     return undefined;
   }
   if (id === undefined) missing('open conversation');

@@ -1,0 +1,65 @@
+// States of Desktop's page that the demo's chat never reaches by itself.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import type { DesktopState, DesktopWindow } from '../../node/src/desktop/window/desktop-page.ts';
+import { badge } from '../../testbed/window/journey.ts';
+import { openDemo, timeout } from './browser.ts';
+
+type Demo = Awaited<ReturnType<typeof openDemo>>;
+
+const anyBadge = { css: '[data-pqwrap-state]' };
+/** Each starts on a fresh page, with an empty conversation. */
+const cases = new Map<string, (demo: Demo) => Promise<void>>();
+
+/** Merges `patch` into Alice's store, where it stays until the chat is next drawn. */
+function patchStore({ alice }: Demo, patch: DesktopState): Promise<void> {
+  return alice.frame.evaluate((patch) => {
+    const merge = (into: Record<string, unknown>, from: object) => {
+      for (const [key, value] of Object.entries(from)) {
+        if (typeof value !== 'object') into[key] = value;
+        else merge((into[key] ??= {}) as Record<string, unknown>, value as object);
+      }
+    };
+    merge((window as DesktopWindow).reduxStore?.getState() as Record<string, unknown>, patch);
+  }, patch);
+}
+
+async function givesNotice({ page, alice }: Demo): Promise<boolean> {
+  await page.clock.fastForward(60_000);
+  return (await alice.locate({ css: '.pqwrap-notice' }).count()) > 0;
+}
+
+const withPanels: Record<string, (watermark: number) => DesktopState> = {
+  '7.83': (watermark) => ({ conversations: { targetedConversationPanels: { watermark } } }),
+  '8.x': (watermark) => ({ nav: { selectedLocation: { details: { panels: { watermark } } } } }),
+};
+for (const [version, stateWith] of Object.entries(withPanels)) {
+  cases.set(`the header may be missing only behind a panel of ${version}`, async (demo) => {
+    const { frame } = demo.alice;
+    await patchStore(demo, stateWith(1));
+    await frame.evaluate(() => document.querySelector('.module-ConversationHeader')?.remove());
+    assert.equal(await givesNotice(demo), false);
+    await patchStore(demo, stateWith(0));
+    await frame.evaluate(() => document.body.append(document.createComment('a change')));
+    assert.equal(await givesNotice(demo), true);
+  });
+}
+
+cases.set('typing in an empty conversation is no fault', async (demo) => {
+  await demo.alice.frame.evaluate(() => {
+    const className = 'module-message module-message--typing-bubble';
+    document.body.append(Object.assign(document.createElement('div'), { className }));
+  });
+  assert.equal(await givesNotice(demo), false);
+  assert.equal(await demo.alice.locate(anyBadge).count(), 1);
+});
+
+test("the window on Desktop's page", { timeout }, async (context) => {
+  const demo = await openDemo(context);
+  await demo.page.clock.install();
+  for (const [name, run] of cases) {
+    await demo.page.reload();
+    await demo.alice.read(badge('none'));
+    await context.test(name, () => run(demo));
+  }
+});
