@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 
+import { release1 } from '../support/release-1.0.ts';
 import { makePackagedApp, newPlainFolder, snapshot, write } from './apps.ts';
 import { Person } from './person.ts';
 
@@ -41,6 +42,51 @@ test('GIO still finds the handlers for sgnl: and signalcaptcha: links', async ()
   assertHandled();
   assert.deepEqual(fs.readdirSync(join(person.env.HOME ?? '', '.local/share/applications')), []);
 });
+
+/** A user whose launcher has a plain path, with an entry of the system's and two of their own. */
+async function setUpPlain() {
+  const [{ app, person }, home] = [await setUp(), newPlainFolder()];
+  person.env.HOME = home;
+  write(join(person.systemData, 'applications/signal.desktop'), entry('signal-desktop %U'));
+  const autostart = join(home, '.config/autostart');
+  write(join(autostart, 'direct.desktop'), entry('signal-desktop --tray'));
+  write(join(autostart, 'env.desktop'), entry('env A=1 signal-desktop'));
+  const before = snapshot(autostart);
+  const menu = join(home, '.local/share/applications');
+  const launcher = join(home, '.local/bin/signal-pqwrap');
+  const commandOf = (folder: string, name: string) =>
+    /^Exec=(.*)$/m.exec(fs.readFileSync(join(folder, `${name}.desktop`), 'utf8'))?.[1];
+  const assertBareUntilUninstall = (throughEnv: string) => {
+    for (let time = 0; time < 2; time++) {
+      assert.doesNotMatch(person.run('install', app, '--no-passphrase').stderr, /warning|error/);
+      assert.equal(commandOf(menu, 'signal'), `${launcher} %U`);
+      assert.equal(commandOf(autostart, 'direct'), `${launcher} --tray`);
+      assert.equal(commandOf(autostart, 'env'), throughEnv);
+    }
+    person.do('uninstall', app);
+    assert.deepEqual([fs.readdirSync(menu), snapshot(autostart)], [[], before]);
+  };
+  const menuCommand = () => commandOf(menu, 'signal');
+  return { app, person, launcher, menuCommand, assertBareUntilUninstall };
+}
+
+test('a plain path to the launcher is left bare, since xdg-open does not unquote it', async () => {
+  const { launcher, assertBareUntilUninstall } = await setUpPlain();
+  assertBareUntilUninstall(`${launcher} --pqwrap-guard env A=1 signal-desktop`);
+});
+
+test(
+  'entries that 1.0 quoted count as guarded, and lose their quotes',
+  { skip: release1.skip },
+  async () => {
+    const { app, person, launcher, menuCommand, assertBareUntilUninstall } = await setUpPlain();
+    const cli = join(release1.folder, 'node/dist/desktop/cli.js');
+    assert.equal(person.spawn(process.execPath, cli, 'install', app, '--no-passphrase').status, 0);
+    assert.equal(menuCommand(), `"${launcher}" %U`);
+    assert.doesNotMatch(person.run('status', app).stderr, /without checking/);
+    assertBareUntilUninstall(`env A=1 ${launcher}`);
+  },
+);
 
 test('an entry that starts Signal in any way starts it only with the layer', async () => {
   const { app, person, bin } = await setUp();

@@ -16,6 +16,7 @@ import { configFolder, dataFolder, variable } from './user.ts';
 const MARK = '# pqwrap-signal entry ';
 // Inside quotes, an escape is itself escaped. Files that were written by hand often forget that.
 const WORD = /"(?:[^"\\]|\\{4}|\\{2}[^\\]|\\[^\\])*"|\S+/g;
+const PLAIN_WORD = /^[\p{L}\p{M}\p{N}_@+:,./-]+$/u;
 const EXEC_VALUE = /(?<=^Exec *= *)\S.*$/gm;
 
 /** A folder of the user's that holds desktop entries. */
@@ -99,6 +100,17 @@ function quote(word: string): string {
   return `"${argument.replaceAll('\\', '\\\\').replaceAll('\n', '\\n')}"`;
 }
 
+/** xdg-open, where it knows no desktop, takes the first word's quotes for part of the name. */
+function execWord(word: string): string {
+  return PLAIN_WORD.test(word) ? word : quote(word);
+}
+
+/** Release 1.0 quoted the launcher's path even where it was plain. */
+function withoutNeedlessQuotes(entry: string, launcher: string): string {
+  const rewrite = (word: string) => (word === quote(launcher) ? execWord(launcher) : word);
+  return entry.replace(EXEC_VALUE, (line) => line.replace(WORD, rewrite));
+}
+
 function unquote(word: string): string {
   const argument = word.replaceAll('\\\\', '\\').replaceAll('%%', '%');
   return word.startsWith('"') ? argument.slice(1, -1).replace(/\\(.)/g, '$1') : argument;
@@ -108,10 +120,11 @@ function unquote(word: string): string {
 function guardCommand(line: string, commands: AppCommands, launcher: string): string {
   const words: string[] = line.match(WORD) ?? [];
   const [program = ''] = words;
-  if (line.includes(quote(launcher))) return line;
-  if (commands.isExecutable(unquote(program))) return quote(launcher) + line.slice(program.length);
+  const guard = execWord(launcher);
+  if (words.includes(guard) || line.includes(quote(launcher))) return line;
+  if (commands.isExecutable(unquote(program))) return guard + line.slice(program.length);
   const indirect = [...words.map(unquote), line].some((code) => commands.areIn(code));
-  return indirect ? `${quote(launcher)} ${GUARD_OPTION} ${line}` : line;
+  return indirect ? `${guard} ${GUARD_OPTION} ${line}` : line;
 }
 
 function guarded(entry: string, commands: AppCommands, launcher: string): string {
@@ -121,8 +134,9 @@ function guarded(entry: string, commands: AppCommands, launcher: string): string
 function guardPlace(place: Place, root: string, commands: AppCommands, launcher: string): void {
   for (const [name, source] of entriesInForce(place)) {
     const entry = readText(source);
-    const changed = guarded(entry, commands, launcher);
     const ours = entry.startsWith(mark(root));
+    const current = ours ? withoutNeedlessQuotes(entry, launcher) : entry;
+    const changed = guarded(current, commands, launcher);
     // An entry that is guarded for another app has room for only one original.
     if (changed === entry || (entry.startsWith(MARK) && !ours)) continue;
     const path = join(place.folder, name);
@@ -150,7 +164,7 @@ function newEntry(app: App, launcher: string): string {
   return `${mark(app.root)}[Desktop Entry]
 Type=Application
 Name=Signal (pqwrap)
-Exec=${quote(launcher)} %U
+Exec=${execWord(launcher)} %U
 Icon=signal-desktop
 Categories=Network;InstantMessaging;
 `;
