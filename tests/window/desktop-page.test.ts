@@ -54,6 +54,17 @@ cases.set('typing in an empty conversation is no fault', async (demo) => {
   assert.equal(await demo.alice.locate(anyBadge).count(), 1);
 });
 
+cases.set('the badge is short in a header that is a narrow container', async ({ alice }) => {
+  const shortTextAt = (width: number) =>
+    alice.locate({ css: '.pqwrap-label' }).evaluate((label, width) => {
+      const header = label.closest<HTMLElement>('.module-ConversationHeader');
+      if (header) header.style.cssText = `container-type: inline-size; width: ${width}px`;
+      return getComputedStyle(label, '::before').content;
+    }, width);
+  assert.equal(await shortTextAt(600), 'none');
+  assert.equal(await shortTextAt(400), '"No pqwrap"');
+});
+
 test("the window on Desktop's page", { timeout }, async (context) => {
   const demo = await openDemo(context);
   await demo.page.clock.install();

@@ -1,11 +1,13 @@
 // Every name of Signal Desktop's that the window depends on. None of them is a public interface,
 // so each is checked as it is used, and a page that differs makes these functions throw.
 //
-// They hold in 7.83, where they have run, and in the newest source that could be read, from 2026.
+// They have run in 7.83. They were checked against 8.x only by reading its source, and a comment
+// says where the two differ.
 import type { Conversation, MessageId } from './protection.ts';
 
 export const selectors = {
   header: '.module-ConversationHeader',
+  /** Only 7.83 has this class. For 8.x, see `NARROW_CONTAINER`. */
   narrowHeader: '.module-ConversationHeader--narrow',
   /** One row of the timeline: a message, or a line of Desktop's own. */
   row: '[data-message-id]',
@@ -13,6 +15,9 @@ export const selectors = {
   message: '.module-message:not(.module-message--typing-bubble)',
   darkPage: 'body.dark-theme',
 } as const;
+
+/** In 8.x the header is a CSS container, and is narrow when this holds. */
+export const NARROW_CONTAINER = '@container (max-width: 500px)';
 
 /** A conversation in Desktop's store. */
 export interface StoredConversation {

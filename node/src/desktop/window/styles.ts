@@ -1,6 +1,6 @@
 // The window's style sheet. It is a string because only scripts are copied into Signal.
 // Desktop's page supplies the font. Every colour has a contrast of 4.5 or more on its ground.
-import { selectors } from './desktop-page.ts';
+import { NARROW_CONTAINER, selectors } from './desktop-page.ts';
 
 const theme = `
 .pqwrap-root {
@@ -57,6 +57,13 @@ ${selectors.darkPage} .pqwrap-root {
 [data-pqwrap-state=attention], .pqwrap-is-attention { --pq-tone: var(--pq-warn); --pq-tint: var(--pq-warn-fill); }
 `;
 
+const narrowBadge = (within: string) => `
+${within} .pqwrap-header { margin-inline: 0 6px; }
+${within} .pqwrap-badge { padding: 0 8px 0 6px; }
+${within} .pqwrap-label { font-size: 0; }
+${within} .pqwrap-label::before { content: attr(data-short); font-size: 11px; }
+`;
+
 const badge = `
 .pqwrap-header { position: relative; flex: none; margin-inline: 4px 12px; -webkit-app-region: no-drag; }
 .pqwrap-badge {
@@ -64,10 +71,8 @@ const badge = `
   border: 1px solid transparent; border-radius: 14px; background: var(--pq-tint); color: var(--pq-tone);
   font-size: 12px; font-weight: 600; white-space: nowrap;
 }
-${selectors.narrowHeader} .pqwrap-header { margin-inline: 0 6px; }
-${selectors.narrowHeader} .pqwrap-badge { padding: 0 8px 0 6px; }
-${selectors.narrowHeader} .pqwrap-label { font-size: 0; }
-${selectors.narrowHeader} .pqwrap-label::before { content: attr(data-short); font-size: 11px; }
+${narrowBadge(selectors.narrowHeader)}
+${NARROW_CONTAINER} { ${narrowBadge(selectors.header)} }
 `;
 
 // Desktop scrolls to a new message before its sign is drawn, and stops following the conversation
