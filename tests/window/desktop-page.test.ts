@@ -1,8 +1,12 @@
 // States of Desktop's page that the demo's chat never reaches by itself.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import type { DesktopState, DesktopWindow } from '../../node/src/desktop/window/desktop-page.ts';
-import { badge } from '../../testbed/window/journey.ts';
+import type {
+  DesktopState,
+  DesktopWindow,
+  StoredConversation,
+} from '../../node/src/desktop/window/desktop-page.ts';
+import { badge, inPanel, openPanel, panelButton, sign } from '../../testbed/window/journey.ts';
 import { openDemo, timeout } from './browser.ts';
 
 type Demo = Awaited<ReturnType<typeof openDemo>>;
@@ -63,6 +67,24 @@ cases.set('the badge is short in a header that is a narrow container', async ({ 
     }, width);
   assert.equal(await shortTextAt(600), 'none');
   assert.equal(await shortTextAt(400), '"No pqwrap"');
+});
+
+// It comes last, since it leaves a message in the conversation.
+cases.set('Invite accepts no message request, and writes to nobody blocked', async (demo) => {
+  const { alice, bob } = demo;
+  const id = (await alice.frame.getAttribute('main', 'data-address')) ?? '';
+  const inviteWith = async (stored: StoredConversation, outcome: string) => {
+    await patchStore(demo, { conversations: { conversationLookup: { [id]: stored } } });
+    await alice.press(panelButton('invite'));
+    await alice.read(inPanel(`.pqwrap-outcome:has-text("${outcome}")`));
+  };
+  await openPanel(alice);
+  await inviteWith({ acceptedMessageRequest: false }, 'accept the message request');
+  await inviteWith({ acceptedMessageRequest: true, isBlocked: true }, 'unblock it');
+  await demo.settle();
+  assert.deepEqual(await demo.onPhones(), []);
+  await inviteWith({ isBlocked: false }, 'on its way');
+  await bob.read(sign('invitation', '/pqwrap'));
 });
 
 test("the window on Desktop's page", { timeout }, async (context) => {

@@ -24,6 +24,9 @@ export interface StoredConversation {
   serviceId?: string;
   groupId?: string;
   title?: string;
+  /** It is true for an empty conversation that the user has just begun. */
+  acceptedMessageRequest?: boolean;
+  isBlocked?: boolean;
 }
 
 /** A message in Desktop's store. */
@@ -86,7 +89,7 @@ export interface OpenConversation {
   title: string;
   header: Element;
   rows: Row[];
-  /** Sends a text there, and leaves the user's draft alone. */
+  /** Sends a text there, and leaves the user's draft alone. Throws unless it is accepted. */
   send: (text: string) => unknown;
 }
 
@@ -130,7 +133,21 @@ function retry(page: DesktopWindow, messageId: string): unknown {
   return actions.retryMessageSend(messageId);
 }
 
+/** Desktop takes any message for consent: it accepts the request, and shares the user's profile. */
+function checkAccepted(page: DesktopWindow, conversationId: string): void {
+  const conversations = page.reduxStore?.getState().conversations?.conversationLookup;
+  const stored = conversations?.[conversationId] ?? missing('store of conversations');
+  if (stored.isBlocked) throw new Error('this conversation is blocked; unblock it first');
+  if (stored.acceptedMessageRequest === false) {
+    // A contact that the user has removed is not accepted either, and has no request to accept.
+    throw new Error(
+      'sending would share your profile; accept the message request first, or write to them if there is none',
+    );
+  }
+}
+
 function send(page: DesktopWindow, conversationId: string, body: string): unknown {
+  checkAccepted(page, conversationId);
   const model = page.ConversationController?.get(conversationId);
   if (!model?.enqueueMessageForSend) missing('way to send a message');
   return model.enqueueMessageForSend({ body, attachments: [] }, { dontClearDraft: true });
