@@ -50,8 +50,16 @@ export function handleOf(device: Device): Handle<'device'> {
 /**
  * An identity, its contacts and its sessions.
  *
- * Every call is one transaction: it is durable when it returns, and a failure changes nothing. Any
- * number of workers and processes may load one home. Contact names match regardless of case and
+ * A call makes its changes in one transaction, which is durable when it returns. A call that fails
+ * changes nothing, apart from these, which are committed:
+ * - opening records how to repair a session, on `unknown_session`, `unknown_prekey` and
+ *   `out_of_step`;
+ * - opening takes in what a sender says about its other devices, even on `untrusted_sender`;
+ * - `addContact` leaves the new key waiting for `accept`, on `identity_changed`.
+ *
+ * Keys whose time is up may be deleted whatever the outcome. docs/storage.md covers a failing disk.
+ *
+ * Any number of workers and processes may load one home. Contact names match regardless of case and
  * Unicode normalisation, and a Signal contact also answers to its service id. A fingerprint may be
  * cut to its first 16 digits or more.
  *
