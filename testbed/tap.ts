@@ -9,7 +9,7 @@ export interface Crossing {
   /** The other device. Absent for a message that goes out by sender key. */
   peer: Address | undefined;
   senderKey: boolean;
-  /** What libsignal encrypted or decrypted: all that breaking Signal's layer would reveal. */
+  /** What libsignal encrypted or decrypted: all that breaking Signal's own encryption reveals. */
   beneath: Bytes;
   /** What the client sent or was given. Absent if the layer refused what came in. */
   above: Bytes | undefined;
@@ -17,7 +17,7 @@ export interface Crossing {
   layerMs: number;
 }
 
-/** Plays someone who has broken Signal's layer, and changes Content on its way to us. */
+/** Plays someone who has broken Signal's own encryption, and changes Content on its way to us. */
 export type Tamper = (padded: Bytes, from: Address) => Bytes;
 
 interface Shape {

@@ -27,7 +27,7 @@ export interface Plan {
   from: Desktop;
   to: Desktop;
   sealedSender: boolean;
-  /** What the two clients, and what the phones, must see beneath Signal's layer. */
+  /** What the two clients, and what the phones, must see beneath Signal's own encryption. */
   clients: 'stock' | 'wrapped';
   phones: 'stock' | 'notice';
 }

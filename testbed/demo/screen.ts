@@ -51,7 +51,7 @@ export class Screen {
     console.log(`${styleText('bold', 'pqwrap')} ${styleText('dim', `· ${setting}`)}`);
     const heading = figures('added', 'wrap', 'open');
     this.#line(['', 'dim'], [heading, 'bold'], ['what the receiver read', 'bold']);
-    this.#line(['', 'dim'], ['', 'dim'], ["└ what breaking Signal's layer reveals", 'dim']);
+    this.#line(['', 'dim'], ['', 'dim'], ["└ what is under Signal's encryption", 'dim']);
     this.#rule();
   }
 

@@ -1,5 +1,5 @@
 // The panel's screens for a Desktop of our own, once it is linked: handing it the contacts, and
-// retiring it. The contacts travel in a file, since Signal's own layer must not be relied on.
+// retiring it. The contacts travel in a file, so as not to rely on Signal's own encryption.
 import { button, element, name } from './dom.ts';
 import type { Handover } from './protection.ts';
 import {
