@@ -62,8 +62,9 @@ Failure not_verified(std::string message) {
           "and exchange cards another way"};
 }
 
-// The device that --match or --yes vouches for.
-const SafetyNumber& vouched_for(const Arguments& arguments, std::span<const SafetyNumber> numbers) {
+// The number that --match or --yes confirms.
+const SafetyNumber& confirmed_number(const Arguments& arguments,
+                                     std::span<const SafetyNumber> numbers) {
   if (arguments.has(option::yes)) {
     if (numbers.size() > 1) arguments.reject("there are several devices; choose one with --device");
     return numbers.front();
@@ -113,7 +114,7 @@ int run::verify(const Arguments& arguments, const Console& console) {
   const std::vector<SafetyNumber> numbers = chosen_numbers(arguments, device, contact);
   mention_waiting_keys(device, {&contact, 1}, console);
   if (arguments.has(option::match) || arguments.has(option::yes)) {
-    record(device, contact, vouched_for(arguments, numbers), console);
+    record(device, contact, confirmed_number(arguments, numbers), console);
   } else if (can_ask(console)) {
     ask_about_each(device, contact, numbers, console);
   } else {

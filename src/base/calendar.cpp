@@ -20,13 +20,13 @@ std::string day_of(Time time) {
 }
 
 void Calendar::begin_run(Time today) {
-  bear_out(today);
+  confirm_jump(today);
   advance(today);
 }
 
 void Calendar::advance(Time today, std::chrono::seconds watched) {
   // A clock that has come back to the date that we believe needs no second witness.
-  if (std::chrono::abs(reading_ - passed_) <= limits::clock_error) bear_out(today);
+  if (std::chrono::abs(reading_ - passed_) <= limits::clock_error) confirm_jump(today);
 
   const std::chrono::seconds step = today - reading_;
   if (step >= -limits::clock_error && step <= watched + limits::clock_error) {
@@ -48,7 +48,7 @@ bool Calendar::has_moved_from(const Calendar& stored) const {
          std::chrono::abs(reading_ - stored.reading_) >= limits::calendar_interval;
 }
 
-void Calendar::bear_out(Time today) {
+void Calendar::confirm_jump(Time today) {
   if (!jump_ || today < jump_->to + limits::jump_confirmation) return;
   passed_ = std::min(reading_, today);
   jump_.reset();

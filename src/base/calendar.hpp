@@ -1,7 +1,7 @@
 // What a home believes of the date: docs/storage.md, "The clock".
 //
 // One run cannot tell a clock that is a year ahead from a year without use. So a jump of the clock
-// deletes nothing until a later run has borne it out.
+// deletes nothing until a later run has confirmed it.
 #pragma once
 
 #include <optional>
@@ -28,7 +28,7 @@ struct Dates {
   Time today;
   // The latest date that has surely come. Only this may delete.
   Time passed;
-  // The clock has gone back, and no later run has borne that out.
+  // The clock has gone back, and no later run has confirmed that.
   bool clock_went_back = false;
 
   // The date from which to count an age that was recorded as starting at `start`. One that is
@@ -51,7 +51,7 @@ class Calendar {
   // Takes a later one. `watched` is how long this run has been going since the last.
   void advance(Time today, std::chrono::seconds watched = {});
 
-  // The date, as far as the clock has been borne out. It is after today's if that has gone back.
+  // The date, as far as the clock has been confirmed. It is after today's if that has gone back.
   [[nodiscard]] Time believed() const { return passed_; }
   [[nodiscard]] Dates dates() const;
   // Whether enough has happened since `stored` to be worth a write.
@@ -71,9 +71,9 @@ class Calendar {
   };
 
   // Believes the last reading, if the clock has since gone on from its jump for long enough.
-  void bear_out(Time today);
+  void confirm_jump(Time today);
 
-  Time passed_;  // The last reading, less every jump that has not been borne out.
+  Time passed_;  // The last reading, less every jump that has not been confirmed.
   Time reading_;
   std::optional<Jump> jump_;
 };

@@ -10,7 +10,7 @@ namespace pqwrap::contacts {
 namespace {
 
 constexpr std::uint8_t follows_default = 2;
-constexpr unsigned claimed_mark = 1;
+constexpr unsigned proved_mark = 1;
 constexpr unsigned ousted_mark = 2;
 constexpr unsigned removed_mark = 4;
 
@@ -56,8 +56,8 @@ Result<KeyFacts> read_key_facts(wire::Reader& reader) {
   TRY(wire::read_field(reader, key.own));
   TRY(wire::read_field(reader, key.lent));
   key.depth = TRY(read_at_most(reader, limits::vouch_chain));
-  const unsigned marks = TRY(read_at_most(reader, claimed_mark | ousted_mark | removed_mark));
-  key.claimed = (marks & claimed_mark) != 0;
+  const unsigned marks = TRY(read_at_most(reader, proved_mark | ousted_mark | removed_mark));
+  key.proved = (marks & proved_mark) != 0;
   key.ousted = (marks & ousted_mark) != 0;
   key.removed = (marks & removed_mark) != 0;
   key.vouched_by = TRY(read_fingerprints(reader));
@@ -66,7 +66,7 @@ Result<KeyFacts> read_key_facts(wire::Reader& reader) {
 }
 
 void write_key(wire::RecordWriter& writer, const KeyFacts& key, const BundledContact& contact) {
-  const unsigned marks = (key.claimed ? claimed_mark : 0) | (key.ousted ? ousted_mark : 0) |
+  const unsigned marks = (key.proved ? proved_mark : 0) | (key.ousted ? ousted_mark : 0) |
                          (key.removed ? removed_mark : 0);
   writer.bytes(key.fingerprint).u8(std::to_underlying(key.own)).u8(std::to_underlying(key.lent));
   writer.u8(key.depth).u8(static_cast<std::uint8_t>(marks));

@@ -79,9 +79,10 @@ Result<> forget_demands(Directory& directory, const ContactRecord& account,
   return {};
 }
 
+// D6: no vouch and no bundle brings back a key that the user has removed.
 Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint key) {
   TRY(forget_demands(directory, contact, key));
-  contact.lineage.remove(key);  // D6
+  contact.lineage.remove(key);
   return directory.remove_key(contact, key);
 }
 
@@ -91,7 +92,7 @@ Result<> forget_replaced(Directory& directory, ContactRecord& contact, Fingerpri
   return forget_key(directory, contact, key);
 }
 
-// D6
+// D6: after a dispute the verified key alone is trusted, and the others start afresh.
 void settle_dispute(ContactRecord& contact, const Fingerprint& verified) {
   contact.lineage.settle(verified);
   for (const ContactKey& key : contact.keys) {

@@ -41,7 +41,7 @@ bool ContactRecord::only_claims(const Fingerprint& key) const {
   const ContactKey& known = *find_key(key);
   const KeyFacts* facts = lineage.find(key);
   const bool has_named_voucher =
-      facts != nullptr && facts->claimed && facts->lent != Level::first_use;
+      facts != nullptr && facts->proved && facts->lent != Level::first_use;
   return !is_approved(known.own) && !known.proved_at && !has_named_voucher;
 }
 
@@ -52,7 +52,7 @@ Lineage ContactRecord::current_lineage() const {
     // A frame is bound to its sender's address, so a proof there says whose device it is.
     held.push_back({.fingerprint = key.fingerprint,
                     .own = level_of(key.own),
-                    .claimed = key.proved_at.has_value()});
+                    .proved = key.proved_at.has_value()});
   }
   Lineage current = lineage;
   current.set_devices(held);

@@ -46,7 +46,7 @@ bool Lineage::is_trusted(const KeyFacts& key) const {
 
 bool Lineage::in_good_standing(const Fingerprint& fingerprint) const {
   const KeyFacts* key = find(fingerprint);
-  return key != nullptr && is_trusted(*key) && !key->is_unclaimed();
+  return key != nullptr && is_trusted(*key) && !key->is_unproved();
 }
 
 std::optional<TrustEvent> Lineage::verdict(const Fingerprint& fingerprint) const {
@@ -80,18 +80,18 @@ bool Lineage::apply_roster(const Fingerprint& sender, const siblings::Roster& ro
   KeyFacts* speaker = find_mutable(sender);
   if (speaker == nullptr || (!is_trusted(*speaker) && !speaker->ousted)) return false;
 
-  // Step 1
-  speaker->claimed |= std::ranges::any_of(speaker->vouched_by, [&](const Fingerprint& voucher) {
+  // Step 1. A key proves that it belongs by naming one that has vouched for it.
+  speaker->proved |= std::ranges::any_of(speaker->vouched_by, [&](const Fingerprint& voucher) {
     return contains(roster.vouched, voucher) || contains(roster.retired, voucher);
   });
-  // Step 2
+  // Step 2. Only a key in good standing vouches, and only so far down a chain.
   if (can_vouch(sender)) vouch(sender, roster, offered);
   // Step 3. An ousted key is heeded too, or else a thief who spoke first would have won.
   const Lineage before = *this;
   const bool in_good_standing = before.in_good_standing(sender);
   retire(sender, roster);
 
-  // Step 4
+  // Step 4. Ending the trust of a key that ranks above the sender starts a dispute.
   const Level authority = in_good_standing ? before.level(*before.find(sender)) : Level::none;
   for (const KeyFacts& lost : oust(before)) {
     disputed_ |= lost.fingerprint != sender && before.level(lost) > authority;
@@ -112,7 +112,7 @@ void Lineage::set_devices(std::span<const DeviceFacts> devices) {
     KeyFacts& key = find_or_add(device.fingerprint);
     key.has_identity = true;
     key.own = device.own;
-    key.claimed |= device.claimed;
+    key.proved |= device.proved;
     if (device.own >= Level::accepted) key.removed = false;
   }
   forget_unnamed();
@@ -159,7 +159,7 @@ void Lineage::merge(const Lineage& other) {
       std::tie(ours.lent, ours.depth) = std::tie(theirs.lent, theirs.depth);
     ours.own = std::max(ours.own, theirs.own);
     ours.has_identity |= theirs.has_identity;
-    ours.claimed |= theirs.claimed;
+    ours.proved |= theirs.proved;
     ours.ousted |= theirs.ousted;
     ours.removed = theirs.removed;
   }

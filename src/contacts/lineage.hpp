@@ -23,20 +23,20 @@ struct KeyFacts {
   std::uint8_t depth = 0;     // How many vouches `lent` came through.
   siblings::Fingerprints vouched_by;
   siblings::Fingerprints retired_by;
-  bool claimed = false;  // It has itself shown that it is this contact's.
+  bool proved = false;   // It has itself shown that it is this contact's.
   bool ousted = false;   // A statement ended its trust, so it may still object.
   bool removed = false;  // By the user, whom no vouch overrules.
 
   [[nodiscard]] bool is_retired() const { return !retired_by.empty(); }
   // Whether the user, or the key itself, has said that it is this contact's.
-  [[nodiscard]] bool belongs() const { return own >= Level::accepted || claimed; }
+  [[nodiscard]] bool belongs() const { return own >= Level::accepted || proved; }
   // Whether it is trusted on nothing but another key's word for that.
-  [[nodiscard]] bool is_unclaimed() const { return lent != Level::none && !belongs(); }
+  [[nodiscard]] bool is_unproved() const { return lent != Level::none && !belongs(); }
 
   bool operator==(const KeyFacts&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.fingerprint, self.has_identity, self.own, self.lent, self.depth,
-                    self.vouched_by, self.retired_by, self.claimed, self.ousted, self.removed);
+                    self.vouched_by, self.retired_by, self.proved, self.ousted, self.removed);
   }
 };
 
@@ -44,7 +44,7 @@ struct KeyFacts {
 struct DeviceFacts {
   sealing::Fingerprint fingerprint{};
   Level own = Level::none;
-  bool claimed = false;
+  bool proved = false;
 };
 
 class Lineage {
@@ -78,7 +78,7 @@ class Lineage {
   void set_devices(std::span<const DeviceFacts> devices);
   // D6: the user has verified this key of a disputed contact.
   void settle(const Fingerprint& verified);
-  // D6
+  // D6: the user has removed this key. It loses all trust, and so do those that it vouched for.
   void remove(const Fingerprint& fingerprint);
   // Ends all trust that was lent by keys which were pinned on first use.
   void withdraw_first_use();

@@ -54,7 +54,7 @@ Result<BundleContents> open_contents(const sealing::OwnIdentity& self, ByteView 
   return BundleContents::parse(TRY(siblings::open_bundle(self, bundle)));
 }
 
-// D1
+// D1: the bundle holds the roster as it will be, and the contacts. Making it links nothing yet.
 Result<LinkPreview> make_bundle(Transaction& transaction, const Sibling& added,
                                 const crypto::Random& random) {
   const sealing::OwnIdentity& self = transaction.messenger.self();
@@ -90,7 +90,7 @@ Result<> follow_in_contacts(Directory& directory, const siblings::Fingerprints& 
   return {};
 }
 
-// D2
+// D2: the new device takes the roster, the settings and the contacts, or else nothing.
 Result<Identity> take_bundle(Transaction& transaction, ByteView bundle) {
   const sealing::OwnIdentity& self = transaction.messenger.self();
   Directory& directory = transaction.directory;
@@ -166,7 +166,7 @@ Result<> Device::retire(std::string_view fingerprint) {
     siblings::Fingerprints ours = roster.retired();
     ours.push_back(core_->self().fingerprint);
     for (const Sibling& sibling : roster.vouched()) ours.push_back(sibling.fingerprint);
-    for (const Sibling& sibling : roster.doubted()) ours.push_back(sibling.fingerprint);
+    for (const Sibling& sibling : roster.retired_by_sibling()) ours.push_back(sibling.fingerprint);
     const sealing::Fingerprint key = TRY(contacts::match_fingerprint(std::move(ours), fingerprint));
     roster.retire(core_->self(), key);
     TRY(transaction.directory.save(roster));
@@ -179,7 +179,8 @@ Result<OwnDevices> Device::own_devices() const {
     const OwnRoster roster = TRY(transaction.directory.own_roster());
     OwnDevices own{.unheard = TRY(list_unheard(transaction, roster))};
     for (const Sibling& sibling : roster.vouched()) own.linked.push_back(describe(sibling));
-    for (const Sibling& sibling : roster.doubted()) own.doubted.push_back(describe(sibling));
+    for (const Sibling& sibling : roster.retired_by_sibling())
+      own.doubted.push_back(describe(sibling));
     for (const sealing::Fingerprint& key : roster.retired()) own.retired.push_back(wire::hex(key));
     return own;
   });

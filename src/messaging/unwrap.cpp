@@ -129,7 +129,7 @@ class Messenger::Unwrapping {
     return named;
   }
 
-  // A key outlasts its date until the clock has been borne out, but is not used meanwhile. The
+  // A key outlasts its date until the clock has been confirmed, but is not used meanwhile. The
   // Signal layer gets no second try at a message, and so does use it.
   Result<> check_age(const session::Delivery& delivery) const {
     Time expires = delivery.key_expires;
@@ -172,7 +172,7 @@ class Messenger::Unwrapping {
     // D5: whoever vouches for another person's key gets no credit for that person's words.
     const contacts::KeyFacts* facts =
         contact == nullptr ? nullptr : contact->lineage.find(peer_.fingerprint);
-    const bool is_proved = confirmed && (facts == nullptr || !facts->is_unclaimed());
+    const bool is_proved = confirmed && (facts == nullptr || !facts->is_unproved());
     if (!is_proved && (trust == Trust::pinned || trust == Trust::verified))
       trust = Trust::unconfirmed;
     TRY(check_sender(contact, trust));

@@ -73,11 +73,11 @@ struct Message {
 
 // Borrows too.
 struct Extensions {
-  std::optional<ByteView> offer;         // R1
-  std::optional<ByteView> answer;        // R2
-  std::optional<ByteView> prekey;        // P1
-  std::optional<ByteView> acknowledged;  // P2
-  std::optional<ByteView> statements;    // D4
+  std::optional<ByteView> offer;         // R1: a new public key starts a rekey.
+  std::optional<ByteView> answer;        // R2: a ciphertext for that key answers it.
+  std::optional<ByteView> prekey;        // P1: the sender announces its newest prekey.
+  std::optional<ByteView> acknowledged;  // P2: the id of a prekey says that it has arrived.
+  std::optional<ByteView> statements;    // D4: the sender tells of its siblings.
 
   // Reads the start of a payload.
   [[nodiscard]] static Result<Extensions> read(wire::Reader& payload);

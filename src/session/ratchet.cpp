@@ -34,14 +34,14 @@ Result<std::optional<NextEpoch>> Ratchet::plan(const Parties& parties, Role our_
                                                const Extensions& extensions) const {
   if (frame_epoch != position().epoch.number) return std::nullopt;
 
-  // R2
+  // R2. An offer is answered only while we wait for one, so a repeated offer changes nothing.
   if (extensions.offer && std::holds_alternative<Waiting>(rekey_)) {
     const auto key = TRY(crypto::PublicKey::parse(parties.peer.kem, *extensions.offer));
     auto [answer, secret] = key.encapsulate(parties.random);
     Epoch epoch = derive_next(our_role, secret, key.bytes(), answer);
     return NextEpoch{.epoch = std::move(epoch), .our_answer = std::move(answer)};
   }
-  // R3
+  // R3. The answer to our own offer gives the next epoch.
   if (const auto* offering = std::get_if<Offering>(&rekey_);
       offering != nullptr && extensions.answer) {
     const crypto::PrivateKey key(parties.our_kem(), offering->key);

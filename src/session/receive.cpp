@@ -61,7 +61,7 @@ class Link::Receiver {
   }
 
  private:
-  // S2
+  // S2. The first reply confirms a session that we started, and later ones change nothing.
   Result<> take_reply_rider(Session& session, const Rider& rider) {
     if (session.is<Initiating>()) {
       session = TRY(take_reply(parties_.self, session, rider));
@@ -82,7 +82,7 @@ class Link::Receiver {
       confirm(session);
   }
 
-  // S3
+  // S3. A responder confirms a session once the initiator has used the reply's keys.
   void confirm(Session& session) {
     if (!session.is<Responding>()) return;
     session.stage = Confirmed{};
@@ -114,7 +114,7 @@ class Link::Receiver {
     if (delivery.confirmed && !std::ranges::contains(message.riders, session.id, &Rider::session)) {
       session.ages.peer_confirmed = true;
     }
-    // P2
+    // P2. Only the current session may replace the prekey, since an older one may be stale.
     if (&session != link_.current()) delivery.prekey.reset();
     if (delivery.prekey) session.announcements.to_acknowledge = delivery.prekey->id();
     return delivery;

@@ -54,7 +54,7 @@ struct Confirmed {
   static auto fields(auto& self) { return std::tie(self.owes_ping); }
 };
 
-// P1 and P2.
+// P1 and P2: each side announces its newest prekey until the other acknowledges it.
 struct Announcements {
   std::optional<sealing::PrekeyId> peer_has;
   std::optional<sealing::PrekeyId> last_sent;

@@ -101,7 +101,7 @@ void OwnRoster::retire(const sealing::OwnIdentity& self, const Fingerprint& fing
 void OwnRoster::stop_vouching(const Fingerprint& fingerprint) {
   const auto found = std::ranges::find(vouched_, fingerprint, &Sibling::fingerprint);
   if (found == vouched_.end()) return;
-  doubted_.push_back(std::move(*found));
+  retired_by_sibling_.push_back(std::move(*found));
   vouched_.erase(found);
 }
 
@@ -123,7 +123,7 @@ Roster OwnRoster::as_told() const {
 void OwnRoster::forget(const Fingerprint& fingerprint) {
   const auto is_it = [&](const Sibling& sibling) { return sibling.fingerprint == fingerprint; };
   std::erase_if(vouched_, is_it);
-  std::erase_if(doubted_, is_it);
+  std::erase_if(retired_by_sibling_, is_it);
 }
 
 }  // namespace pqwrap::siblings

@@ -52,7 +52,9 @@ class OwnRoster {
   // In ascending order of fingerprint.
   [[nodiscard]] const std::vector<Sibling>& vouched() const { return vouched_; }
   // Those that we have stopped vouching for. The user may retire them, or link them again.
-  [[nodiscard]] const std::vector<Sibling>& doubted() const { return doubted_; }
+  [[nodiscard]] const std::vector<Sibling>& retired_by_sibling() const {
+    return retired_by_sibling_;
+  }
   // The oldest first.
   [[nodiscard]] const Fingerprints& retired() const { return retired_; }
   [[nodiscard]] bool vouches_for(const Fingerprint& fingerprint) const;
@@ -60,7 +62,7 @@ class OwnRoster {
   [[nodiscard]] Roster as_told() const;
 
   static auto fields(auto& self) {
-    return std::tie(self.owner_, self.vouched_, self.doubted_, self.retired_);
+    return std::tie(self.owner_, self.vouched_, self.retired_by_sibling_, self.retired_);
   }
 
  private:
@@ -68,7 +70,7 @@ class OwnRoster {
 
   Fingerprint owner_{};
   std::vector<Sibling> vouched_;
-  std::vector<Sibling> doubted_;
+  std::vector<Sibling> retired_by_sibling_;
   Fingerprints retired_;
 };
 

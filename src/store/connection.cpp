@@ -184,9 +184,9 @@ bool Connection::save_removed_log() noexcept {
   return claim && !replaced && !database_->has_moved() && database_->empty_log();
 }
 
-Result<Pending> begin_transaction(Database& database, Access access) {
+Result<SqlTransaction> begin_transaction(Database& database, Access access) {
   TRY(database.run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN"));
-  return Pending(&database);
+  return SqlTransaction(&database);
 }
 
 }  // namespace pqwrap::store

@@ -74,8 +74,8 @@ class Connection {
 struct RollBack {
   void operator()(Database* database) const { database->roll_back(); }
 };
-using Pending = std::unique_ptr<Database, RollBack>;
+using SqlTransaction = std::unique_ptr<Database, RollBack>;
 
-[[nodiscard]] Result<Pending> begin_transaction(Database& database, Access access);
+[[nodiscard]] Result<SqlTransaction> begin_transaction(Database& database, Access access);
 
 }  // namespace pqwrap::store

@@ -20,12 +20,12 @@ using Lock = std::unique_lock<std::mutex>;
 // Room for a message to Signal's largest group, at about ten records a member.
 constexpr std::size_t cached_records = 16384;
 // How soon another program that waits for the home's lock is noticed.
-constexpr std::chrono::milliseconds glance_period{5};
+constexpr std::chrono::milliseconds waiter_poll_period{5};
 
-// In this order, so that the database's transaction ends before the turn does.
-struct Visit {
+// A transaction of the database with its turn, in this order so that the turn ends last.
+struct LockedTransaction {
   Turns::Turn turn;
-  Pending pending;
+  SqlTransaction sql;
 };
 
 class DurableStore final : public Store {
@@ -35,7 +35,7 @@ class DurableStore final : public Store {
         chain_(connection_->database(), key.key),
         keybox_(std::move(key.box)),
         write_delay_(timing.write_delay),
-        writer_(std::in_place, glance_period, [this] { return write_if_due(); }),
+        writer_(std::in_place, waiter_poll_period, [this] { return write_if_due(); }),
         sweeper_(timing.sweep_period, [this] { sweep(); }) {}
 
   ~DurableStore() override {
@@ -61,7 +61,7 @@ class DurableStore final : public Store {
     BoxedKey key = TRY(new_key(passphrase));
     const Lock lock = take_lock();
     if (cache_.has_unsaved()) TRY(write_now());
-    const Visit visit = TRY(enter(Access::write));
+    const LockedTransaction entered = TRY(enter(Access::write));
     Database& database = connection_->database();
     Chain rekeyed(database, key.key);
     TRY(schema::fill(database, key, TRY(chain_.list_all())));
@@ -103,23 +103,23 @@ class DurableStore final : public Store {
   }
 
   // Begins a transaction of the database, if the home is still the one that was unlocked.
-  Result<Visit> enter(Access access, Loss loss = Loss::harmful) {
-    Visit visit{.turn = TRY(connection_->enter(access))};
+  Result<LockedTransaction> enter(Access access, Loss loss = Loss::harmful) {
+    LockedTransaction entered{.turn = TRY(connection_->enter(access))};
     Database& database = connection_->database();
     if (access == Access::write) TRY(database.sync_commits(loss == Loss::harmful));
-    visit.pending = TRY(begin_transaction(database, access));
+    entered.sql = TRY(begin_transaction(database, access));
     const std::int64_t version = TRY(database.integer("PRAGMA data_version"));
-    if (version == checked_version_) return visit;
+    if (version == checked_version_) return entered;
     // Another connection has committed.
     forget_saved();
     TRY(schema::check(database));
     if (!crypto::equal(TRY(schema::read_keybox(database)), keybox_)) return superseded();
     checked_version_ = version;
-    return visit;
+    return entered;
   }
 
-  // Needs the visit, which it ends, and not `mutex_`.
-  Result<> write(const Unsaved& unsaved, [[maybe_unused]] Visit visit) {
+  // Needs the transaction, which it ends, and not `mutex_`.
+  Result<> write(const Unsaved& unsaved, [[maybe_unused]] LockedTransaction entered) {
     Result<> written = guarded([&]() -> Result<> {
       for (const auto& [table, key, value] : unsaved.changes) {
         TRY(value ? chain_.put(table, key, *value) : chain_.erase(table, key));
@@ -142,9 +142,9 @@ class DurableStore final : public Store {
   }
 
   // Writes and syncs all unsaved changes, while transactions wait.
-  Result<> write_now(std::optional<Visit> visit = {}, bool reported = true) {
+  Result<> write_now(std::optional<LockedTransaction> entered = {}, bool reported = true) {
     Result<> written = guarded([&]() -> Result<> {
-      Visit own = visit ? std::move(*visit) : TRY(enter(Access::write));
+      LockedTransaction own = entered ? std::move(*entered) : TRY(enter(Access::write));
       return write(cache_.copy_unsaved(), std::move(own));
     });
     settle(cache_.last_commit(), written, reported);
@@ -158,9 +158,9 @@ class DurableStore final : public Store {
     const Result<> written = guarded([&]() -> Result<> {
       const Unsaved unsaved = cache_.copy_unsaved();
       // The turn comes first, or a later state could reach the disk before this one.
-      Visit visit = TRY(enter(Access::write, unsaved.loss));
+      LockedTransaction entered = TRY(enter(Access::write, unsaved.loss));
       lock.unlock();
-      return write(unsaved, std::move(visit));
+      return write(unsaved, std::move(entered));
     });
     if (!lock) lock = take_lock();
     settle(through, written, false);
@@ -181,7 +181,7 @@ class DurableStore final : public Store {
     return cache_.has_unsaved();
   }
 
-  // Commits the open transaction to the cache. Unless the lock is kept already, it needs a visit.
+  // Commits the open transaction to the cache. Unless the lock is kept already, it needs a turn.
   Result<> leave_for_later() {
     if (dropped_ && !std::exchange(dropped_->reported, true)) {
       return std::unexpected(dropped_->cause);
@@ -219,10 +219,11 @@ class DurableStore final : public Store {
 
 class DurableStore::DurableTransaction final : public Transaction {
  public:
-  DurableTransaction(DurableStore& store, Lock lock, std::optional<Visit> visit, Access access)
+  DurableTransaction(DurableStore& store, Lock lock, std::optional<LockedTransaction> entered,
+                     Access access)
       : Transaction(std::move(lock), store.cache_, access),
         store_(&store),
-        visit_(std::move(visit)) {}
+        entered_(std::move(entered)) {}
 
   Result<std::uint8_t> version() override {
     return on_disk(Access::read, [&] { return schema::read_version(database()); });
@@ -237,9 +238,9 @@ class DurableStore::DurableTransaction final : public Transaction {
     Result<> written;
     if (access() == Access::write) {
       cache().commit_unsaved();
-      written = store_->write_now(std::move(visit_));
+      written = store_->write_now(std::move(entered_));
     }
-    visit_.reset();
+    entered_.reset();
     end();
     return written;
   }
@@ -249,7 +250,7 @@ class DurableStore::DurableTransaction final : public Transaction {
     TRY(store_->leave_for_later());
     std::optional<CommitNumber> owed;
     if (cache().has_harmful_unsaved()) owed = cache().last_commit();
-    visit_.reset();
+    entered_.reset();
     end();
     return owed;
   }
@@ -273,7 +274,7 @@ class DurableStore::DurableTransaction final : public Transaction {
   auto on_disk(Access needed, const Work& work) -> decltype(work()) {
     TRY(check(needed));
     auto result = guarded([&]() -> decltype(work()) {
-      if (!visit_) visit_ = TRY(store_->enter(access()));
+      if (!entered_) entered_ = TRY(store_->enter(access()));
       return work();
     });
     if (!result) set_failure(result.error());
@@ -281,7 +282,7 @@ class DurableStore::DurableTransaction final : public Transaction {
   }
 
   DurableStore* store_;
-  std::optional<Visit> visit_;
+  std::optional<LockedTransaction> entered_;
 };
 
 Result<std::unique_ptr<Transaction>> DurableStore::begin(Access access) {
@@ -290,9 +291,9 @@ Result<std::unique_ptr<Transaction>> DurableStore::begin(Access access) {
   if (access == Access::read && cache_.has_harmful_unsaved()) TRY(write_now());
   if (cache_.saved_count() > cached_records) cache_.forget_saved();
   // While we keep the lock, nobody else can have made the cache stale.
-  std::optional<Visit> visit;
-  if (!keeps_lock_) visit = TRY(enter(access));
-  return std::make_unique<DurableTransaction>(*this, std::move(lock), std::move(visit), access);
+  std::optional<LockedTransaction> entered;
+  if (!keeps_lock_) entered = TRY(enter(access));
+  return std::make_unique<DurableTransaction>(*this, std::move(lock), std::move(entered), access);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ Result<> write_new_file(Connection& connection, const Contents& contents) {
 Result<> rewrite(Connection& connection, const Contents& contents) {
   TRY(connection.attach());
   Database& database = connection.database();
-  const Pending pending = TRY(begin_transaction(database, Access::write));
+  const SqlTransaction transaction = TRY(begin_transaction(database, Access::write));
   TRY(schema::check_integrity(database));
   TRY(schema::fill(database, contents.key, contents.records));
   TRY(schema::write_version(database));

@@ -17,7 +17,7 @@ struct Byte {
 };
 
 constexpr Byte turnstile{.range = {0}, .pause = 2ms};
-constexpr Byte room{.range = {1}, .pause = 100us};  // Only one waits for it.
+constexpr Byte write_lock{.range = {1}, .pause = 100us};  // Only one waits for it.
 constexpr Byte file_names{.range = {2}, .pause = 2ms};
 constexpr Byte sweepers{.range = {3}};
 constexpr Byte migrator{.range = {4}, .pause = 2ms};
@@ -63,7 +63,7 @@ Result<Turns::Turn> Turns::take(std::chrono::milliseconds patience) {
 
 Turns::Turn Turns::take_to_read() {
   const std::scoped_lock next_in_line(turnstile_);
-  room_.lock();
+  in_turn_.lock();
   // A program that was stopped in its turn would hold up writers, or the log's emptying.
   stops_deferred_.emplace(os::SignalsBlocked::Which::terminal_stops);
   return {this, End{}};
@@ -112,15 +112,15 @@ bool Turns::another_will_sweep() const { return file_.is_locked_elsewhere(sweepe
 
 Result<> Turns::lock_file(std::chrono::milliseconds patience) {
   TRY(acquire(file_, turnstile, patience));
-  Result<> entered = acquire(file_, room, patience);
+  Result<> entered = acquire(file_, write_lock, patience);
   file_.unlock(turnstile.range);
   return entered;
 }
 
 void Turns::End::operator()(Turns* turns) const {
-  if (holds_file && !turns->kept_) turns->file_.unlock(room.range);
+  if (holds_file && !turns->kept_) turns->file_.unlock(write_lock.range);
   turns->stops_deferred_.reset();
-  turns->room_.unlock();
+  turns->in_turn_.unlock();
 }
 
 void Turns::Unpin::operator()(const os::File* file) const { file->unlock(file_names.range); }

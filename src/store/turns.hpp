@@ -60,7 +60,7 @@ class Turns {
   [[nodiscard]] Result<> lock_file(std::chrono::milliseconds patience);
 
   std::mutex turnstile_;
-  std::mutex room_;
+  std::mutex in_turn_;
   std::optional<os::SignalsBlocked> stops_deferred_;  // During a turn.
   bool kept_ = false;
   os::File file_;

@@ -11,7 +11,7 @@ import { encodeSibling, MOST, parseSibling } from './roster.ts';
 
 const BUNDLE = 0x87;
 const MOST_BYTES = 64 * 2 ** 20;
-const Mark = { claimed: 1, ousted: 2, removed: 4 } as const;
+const Mark = { proved: 1, ousted: 2, removed: 4 } as const;
 
 export interface Bundle {
   maker: Card;
@@ -24,7 +24,7 @@ export interface Bundle {
 
 function encodeKey(key: Key): Bytes {
   const marks =
-    (key.claimed ? Mark.claimed : 0) |
+    (key.proved ? Mark.proved : 0) |
     (key.ousted ? Mark.ousted : 0) |
     (key.removed ? Mark.removed : 0);
   return join(
@@ -76,9 +76,9 @@ function readKey(reader: Reader): Key {
   const own = readAtMost(reader, Level.verified);
   const lent = readAtMost(reader, Level.verified);
   const depth = readAtMost(reader, MOST_DEPTH);
-  const bits = readAtMost(reader, Mark.claimed | Mark.ousted | Mark.removed);
+  const bits = readAtMost(reader, Mark.proved | Mark.ousted | Mark.removed);
   const marks = {
-    claimed: (bits & Mark.claimed) !== 0,
+    proved: (bits & Mark.proved) !== 0,
     ousted: (bits & Mark.ousted) !== 0,
     removed: (bits & Mark.removed) !== 0,
   };

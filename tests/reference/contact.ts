@@ -17,7 +17,7 @@ export interface Key {
   depth: number;
   vouchedBy: string[];
   retiredBy: string[];
-  claimed: boolean;
+  proved: boolean;
   ousted: boolean;
   removed: boolean;
   identity: Identity | undefined;
@@ -38,7 +38,7 @@ export function newContact(name: string): Contact {
 }
 
 export function newKey(id: string): Key {
-  const marks = { claimed: false, ousted: false, removed: false };
+  const marks = { proved: false, ousted: false, removed: false };
   const lists = { vouchedBy: [], retiredBy: [] };
   return {
     id,
@@ -84,7 +84,7 @@ export const trustedKeys = (contact: Contact): Key[] =>
   contact.keys.filter((key) => isTrusted(contact, key));
 
 export const isInGoodStanding = (contact: Contact, key: Key): boolean =>
-  isTrusted(contact, key) && (key.claimed || key.own >= Level.accepted || key.lent === 0);
+  isTrusted(contact, key) && (key.proved || key.own >= Level.accepted || key.lent === 0);
 
 const mayVouch = (contact: Contact, key: Key): boolean =>
   isInGoodStanding(contact, key) && depthOf(key) < MOST_DEPTH;
@@ -155,7 +155,7 @@ type IsFree = (identity: Identity) => boolean;
 export function hear(contact: Contact, speaker: Key, said: Statements, isFree: IsFree): boolean {
   if (!isTrusted(contact, speaker) && !speaker.ousted) return false;
   const named = [...said.vouched, ...said.retired];
-  if (named.some((id) => speaker.vouchedBy.includes(id))) speaker.claimed = true;
+  if (named.some((id) => speaker.vouchedBy.includes(id))) speaker.proved = true;
   if (mayVouch(contact, speaker)) hearVouches(contact, speaker, said, isFree);
   const wasInGoodStanding = isInGoodStanding(contact, speaker);
   hearRetirements(contact, speaker, said);
@@ -183,7 +183,7 @@ export function addKey(contact: Contact, card: Card): void {
 export function verifyKey(contact: Contact, key: Key): void {
   if (contact.disputed) {
     for (const each of contact.keys) {
-      Object.assign(each, { own: 0, lent: 0, vouchedBy: [], claimed: false, ousted: false });
+      Object.assign(each, { own: 0, lent: 0, vouchedBy: [], proved: false, ousted: false });
     }
     key.retiredBy = [];
     contact.disputed = false;

@@ -125,7 +125,7 @@ class History {
         const key = keyOf(contact, id);
         if (!key) return [];
         const list = (ids: string[]) => ids.map((each) => this.#number(each)).join();
-        const flags = (['identity', 'prekey', 'claimed', 'ousted', 'removed'] as const).filter(
+        const flags = (['identity', 'prekey', 'proved', 'ousted', 'removed'] as const).filter(
           (flag) => key[flag],
         );
         const levels = `own ${key.own} lent ${key.lent} depth ${key.lent > 0 ? key.depth : 0}`;

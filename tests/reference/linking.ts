@@ -65,7 +65,7 @@ function mergeKey(ours: Key, theirs: Key): void {
   if (theirs.lent > ours.lent) ours.depth = theirs.depth;
   if (!ours.identity || theirs.own > Level.firstUse) ours.own = Math.max(ours.own, theirs.own);
   ours.lent = Math.max(ours.lent, theirs.lent);
-  ours.claimed ||= theirs.claimed;
+  ours.proved ||= theirs.proved;
   ours.ousted ||= theirs.ousted;
   ours.removed ||= theirs.removed;
   ours.identity ??= theirs.identity;
@@ -89,10 +89,10 @@ function mergeContact(ours: Contact, theirs: Contact): void {
   for (const key of trustedHere) if (levelOf(ours, key) === Level.none) key.ousted = true;
 }
 
-const belongs = ({ claimed, own }: Key): boolean => claimed || own >= Level.accepted;
+const belongs = ({ proved, own }: Key): boolean => proved || own >= Level.accepted;
 
 const isFirm = (key: Key): boolean =>
-  key.own >= Level.accepted || (key.claimed && key.lent !== Level.firstUse);
+  key.own >= Level.accepted || (key.proved && key.lent !== Level.firstUse);
 
 function isOnlyUs({ signal, keys }: Contact, us: Identity): boolean {
   const pinned = keys.flatMap(({ identity }) => identity ?? []);
