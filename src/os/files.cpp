@@ -56,6 +56,12 @@ SystemResult<bool> File::is_locked_apart_from_our_sqlite(ByteRange range) const 
   return other.l_type != F_UNLCK;
 }
 
+FileId File::id() const {
+  struct stat status{};
+  ::fstat(number_, &status);
+  return {status.st_dev, status.st_ino};
+}
+
 void File::touch() const { ::futimens(number_, nullptr); }
 
 std::chrono::nanoseconds File::last_change() const {
@@ -73,7 +79,8 @@ std::error_code File::sync() const {
 SystemResult<FileFacts> facts_of(const std::filesystem::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::unexpected(last_error());
-  return FileFacts{.number = status.st_ino,
+  return FileFacts{.device = status.st_dev,
+                   .number = status.st_ino,
                    .is_ours = status.st_uid == ::geteuid(),
                    .is_private = (status.st_mode & mode_t{S_IRWXG | S_IRWXO}) == 0};
 }

@@ -16,13 +16,17 @@ using SystemResult = std::expected<T, std::error_code>;
 
 struct ByteRange {
   std::int64_t start = 0;
-  std::int64_t size = 1;
+  std::int64_t size = 1;  // Zero reaches to the end, however far the file grows.
 };
 
 enum class Lock : std::uint8_t { none, shared, exclusive };
 
+// The numbers of a file's device and of its inode, which no other file has while it is open.
+using FileId = std::pair<std::uint64_t, std::uint64_t>;
+
 // An open file, which a child program does not inherit. Its locks are its own, and not the
 // process's: two in one process exclude each other, and closing one frees no lock of another.
+// Closing does free the process's POSIX locks, so a file that has any is opened by `Descriptors`.
 class File {
  public:
   enum class Mode : std::uint8_t { read, write_or_create, create_new };
@@ -43,6 +47,7 @@ class File {
   // process, which belong to the process.
   [[nodiscard]] SystemResult<bool> is_locked_apart_from_our_sqlite(ByteRange range) const;
 
+  [[nodiscard]] FileId id() const;
   // Sets the time of the last change to now.
   void touch() const;
   [[nodiscard]] std::chrono::nanoseconds last_change() const;
@@ -59,6 +64,7 @@ class File {
 using FileNumber = std::uint64_t;
 
 struct FileFacts {
+  std::uint64_t device = 0;
   FileNumber number = 0;
   bool is_ours = false;     // This user owns it.
   bool is_private = false;  // No other user may use it in any way.

@@ -98,21 +98,23 @@ Result<> Connection::attach() {
 Result<> Connection::take_up_database() {
   const Turns::Pin pin = TRY(turns_.pin_files(patience_));
   TRY(home_.check_length(schema::page_size));
+  presence_.emplace(TRY(Presence::in(home_)));
   database_ = std::make_unique<Database>(TRY(Database::open(home_.database(), patience_)));
   TRY(schema::check(*database_));
   TRY(schema::configure(*database_));
-  presence_.emplace(TRY(Presence::announce(home_)));
+  TRY(presence_->announce(home_));
   log_files_ = home_.log_files();
   return {};
 }
 
 void Connection::detach() noexcept {
   const auto pin = guarded([&] { return turns_.pin_files(closing_patience); });
-  presence_.reset();
+  if (presence_) presence_->withdraw();
   if (pin && database_ && !database_->has_moved() && !has_lost_log() && home_.log_is_empty()) {
     database_->remove_log_on_close();
   }
   database_.reset();
+  presence_.reset();
   log_files_ = {};
 }
 

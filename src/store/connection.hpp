@@ -63,8 +63,8 @@ class Connection {
   Home home_;
   std::chrono::milliseconds patience_;
   Turns turns_;
+  std::optional<Presence> presence_;  // It outlasts the database.
   std::unique_ptr<Database> database_;
-  std::optional<Presence> presence_;
   LogFiles log_files_;  // As they were when the database was attached.
   bool has_written_ = false;
   bool is_migrating_ = false;

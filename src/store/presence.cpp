@@ -17,27 +17,31 @@ Result<> share(const os::File& file, os::ByteRange range) {
   return {};
 }
 
-Result<os::File> hold_for_reading(const std::filesystem::path& path, os::ByteRange range) {
-  os::File file = TRY(open_file(path, os::File::Mode::read));
-  TRY(share(file, range));
-  return file;
-}
-
 }  // namespace
 
-Result<Presence> Presence::announce(const Home& home) {
-  os::File database = TRY(hold_for_reading(home.database(), shared_lock));
-  return Presence(std::move(database), TRY(hold_for_reading(home.log_index(), dead_man_switch)));
+Result<Presence> Presence::in(const Home& home) {
+  auto files = os::Descriptors::of(home.database());
+  if (!files) return system_failure("open " + home.database().string(), files.error());
+  return Presence(*std::move(files));
+}
+
+Result<> Presence::announce(const Home& home) {
+  TRY(share(files_.database(), shared_lock));
+  const auto index = files_.open_beside(home.log_index());
+  if (!index) return system_failure("open " + home.log_index().string(), index.error());
+  return share(**index, dead_man_switch);
 }
 
 Result<bool> Presence::is_announced(const Home& home) {
-  return TRY(open_file(home.database(), os::File::Mode::read)).is_locked_elsewhere(shared_lock);
+  const Presence onlooker = TRY(in(home));
+  return onlooker.files_.database().is_locked_elsewhere(shared_lock);
 }
 
 Result<bool> Presence::is_alone() const {
-  database_.unlock(shared_lock);
-  const auto in_use = database_.is_locked_apart_from_our_sqlite(shared_lock);
-  TRY(share(database_, shared_lock));
+  const os::File& database = files_.database();
+  database.unlock(shared_lock);
+  const auto in_use = database.is_locked_apart_from_our_sqlite(shared_lock);
+  TRY(share(database, shared_lock));
   if (!in_use) return system_failure("lock the home", in_use.error());
   return !*in_use;
 }

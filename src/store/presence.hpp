@@ -5,25 +5,28 @@
 // to leave delete the log that it goes on writing to. These locks belong to their open files.
 #pragma once
 
+#include "os/descriptors.hpp"
 #include "store/home.hpp"
 
 namespace pqwrap::store {
 
+// It must be made before SQLite opens the database, and last until SQLite has closed it.
 class Presence {
  public:
+  [[nodiscard]] static Result<Presence> in(const Home& home);
   // Once SQLite has read the database and so has made the log's index.
-  [[nodiscard]] static Result<Presence> announce(const Home& home);
+  [[nodiscard]] Result<> announce(const Home& home);
+  // Before SQLite closes the database, so that it can tell whether it is the last.
+  void withdraw() const { files_.unlock_all(); }
   // Whether any program has the database open.
   [[nodiscard]] static Result<bool> is_announced(const Home& home);
   // Whether no other connection, in any program, has it open. It needs the home's lock.
   [[nodiscard]] Result<bool> is_alone() const;
 
  private:
-  Presence(os::File database, os::File log_index)
-      : database_(std::move(database)), log_index_(std::move(log_index)) {}
+  explicit Presence(os::Descriptors files) : files_(std::move(files)) {}
 
-  os::File database_;
-  os::File log_index_;
+  os::Descriptors files_;
 };
 
 }  // namespace pqwrap::store

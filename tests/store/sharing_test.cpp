@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "store/fixture.hpp"
+#include "store/presence.hpp"
 
 namespace pqwrap::testing {
 namespace {
@@ -38,6 +39,30 @@ TEST_F(Sharing, AStuckReaderHoldsUpNobody) {
   must(put(*open(no_passphrase, impatient), "apple", "green"));
   EXPECT_EQ(must(get(*open(no_passphrase, impatient), "apple")), "green");
   EXPECT_EQ(text_of(must(reading->get(fruit, bytes_of("apple"))).value()), "red");
+}
+
+// Without its mark, another process would rewrite the pages that the reader is looking at.
+TEST_F(Sharing, AReaderKeepsItsMarkInTheLogWhileOthersComeAndGo) {
+  constexpr os::ByteRange read_marks{.start = 123, .size = 5};
+  const auto store = create(no_passphrase, no_sweeps);
+  const os::File index = must(store::open_file(home / "pqwrap.db-shm", os::File::Mode::read));
+  const auto reading = must(store->begin(Access::read));
+  ASSERT_TRUE(index.is_locked_elsewhere(read_marks));
+  open().reset();
+  EXPECT_TRUE(must(store::Presence::is_announced(must(store::Home::find(home)))));
+  EXPECT_TRUE(index.is_locked_elsewhere(read_marks));
+}
+
+TEST_F(Sharing, DescriptorsDoNotPileUpAndGoWithTheLastStore) {
+  const auto descriptors = [] { return std::ranges::distance(fs::directory_iterator("/dev/fd")); };
+  const auto at_first = descriptors();
+  auto staying = create();
+  open().reset();
+  const auto after_one = descriptors();
+  for (int round = 0; round < 5; ++round) open().reset();
+  EXPECT_EQ(descriptors(), after_one);
+  staying.reset();
+  EXPECT_EQ(descriptors(), at_first);
 }
 
 // So there is no moment at which it could be stopped with the lock.
