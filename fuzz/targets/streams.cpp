@@ -120,7 +120,8 @@ class Streams final : public Target {
         if (position == 0) unchanged = same(given, keys);
         return transaction.messenger.wrap(*bob, given, binding);
       };
-      return sealing::start_stream(wire::Type::wrapped_stream, 2, {}, entry);
+      return sealing::start_stream(wire::Type::wrapped_stream, std::vector<sealing::Fingerprint>(2),
+                                   {}, entry);
     }));
     must(start.body.update(plaintext(10), start.header));
     must(start.body.finish(start.header));

@@ -5,10 +5,10 @@
 
 namespace pqwrap::crypto {
 
-Random hedged_random(Parts purpose, ByteView plaintext) {
+Random hedged_random(Parts purpose, ByteView plaintext, const Random& generator) {
   // An earlier run may have given these bytes to a peer, who learns the first half of a KEM's
   // coins. So the output rests on all 64.
-  const auto fresh = Secret<struct FreshRole, 64>::random();
+  const auto fresh = Secret<struct FreshRole, 64>::random(generator);
 
   // GMAC stands for the plaintext, since a hash would cost several times what encrypting it does.
   // Its key and its tag stay secret, so nobody can choose two texts that collide.

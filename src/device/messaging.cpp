@@ -91,9 +91,11 @@ Result<std::vector<Peer>> without_unready(Transaction& transaction,
 Result<Recipients> wrapped_for_names(Transaction& transaction, Names names, bool has_content) {
   std::vector<Peer> peers = TRY(devices_named(transaction.directory, names));
   if (has_content && peers.size() > 1) peers = TRY(without_unready(transaction, peers));
+  std::vector<sealing::Fingerprint> devices;
+  std::ranges::transform(peers, std::back_inserter(devices), &Peer::fingerprint);
   return Recipients{
       .stream_type = wire::Type::wrapped_stream,
-      .count = peers.size(),
+      .devices = std::move(devices),
       .make_message = [&messenger = transaction.messenger, all = std::move(peers)](
                           std::size_t position, ByteView content, const sealing::Binding& binding) {
         return messenger.wrap(all.at(position), content, binding);

@@ -47,8 +47,10 @@ Result<> Encryptor::finish_into(ByteView plaintext, const Room& room) {
 namespace device {
 
 Recipients sealed_for(Addressees addressees) {
+  std::vector<sealing::Fingerprint> devices;
+  for (const auto& addressee : addressees) devices.push_back(addressee->fingerprint);
   return {.stream_type = wire::Type::sealed_stream,
-          .count = addressees.size(),
+          .devices = std::move(devices),
           .make_message = [all = std::move(addressees)](std::size_t position, ByteView plaintext,
                                                         const sealing::Binding& binding) {
             return sealing::seal_message(*all.at(position), plaintext, binding);
@@ -56,11 +58,12 @@ Recipients sealed_for(Addressees addressees) {
 }
 
 Result<Bytes> encrypt(const Recipients& recipients, ByteView plaintext, ByteView context) {
-  if (recipients.count == 1 && plaintext.size() <= limits::one_shot_plaintext) {
+  if (recipients.devices.size() == 1 && plaintext.size() <= limits::one_shot_plaintext) {
     return recipients.make_message(0, plaintext, TRY(sealing::Binding::for_message(context)));
   }
   if (plaintext.empty() && recipients.stream_type == wire::Type::wrapped_stream) {
-    return sealing::empty_wrapped_stream(recipients.count, context, recipients.make_message);
+    return sealing::empty_wrapped_stream(recipients.devices.size(), context,
+                                         recipients.make_message);
   }
   Encryptor encryptor = TRY(start_encryptor(recipients, context));
   Bytes message;
@@ -70,7 +73,7 @@ Result<Bytes> encrypt(const Recipients& recipients, ByteView plaintext, ByteView
 }
 
 Result<Encryptor> start_encryptor(const Recipients& recipients, ByteView context) {
-  auto stream = TRY(sealing::start_stream(recipients.stream_type, recipients.count, context,
+  auto stream = TRY(sealing::start_stream(recipients.stream_type, recipients.devices, context,
                                           recipients.make_message));
   return Encryptor(std::make_unique<Encryptor::State>(std::move(stream)));
 }

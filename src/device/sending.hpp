@@ -10,7 +10,7 @@ namespace pqwrap::device {
 // Some devices, and how to make a one-shot message for each.
 struct Recipients {
   wire::Type stream_type;
-  std::size_t count;
+  std::vector<sealing::Fingerprint> devices;
   sealing::MakeEntry make_message;
 };
 

@@ -7,6 +7,7 @@
 #include "contacts/peer.hpp"
 #include "contacts/time_spans.hpp"
 #include "messaging/hold_timer.hpp"
+#include "session/parties.hpp"
 
 namespace pqwrap::messaging {
 
@@ -19,6 +20,8 @@ struct Environment {
     return std::chrono::steady_clock::now().time_since_epoch();
   };
   crypto::Random random = crypto::fill_random;
+  // The known-answer transcripts give the coins themselves, and not what they are derived from.
+  bool hedges_coins = true;
 };
 
 // Our identity, and what is kept in memory between transactions. Threads may share it.
@@ -31,6 +34,12 @@ class LocalDevice {
   [[nodiscard]] const sealing::OwnIdentity& self() const { return self_; }
   [[nodiscard]] const Environment& environment() const { return environment_; }
   [[nodiscard]] HoldTimer& hold_timer() { return hold_timer_; }
+  [[nodiscard]] session::Parties parties_with(const sealing::PublicIdentity& peer) const {
+    return {.self = self_,
+            .peer = peer,
+            .random = environment_.random,
+            .hedges_coins = environment_.hedges_coins};
+  }
   // A peer's parsed key.
   [[nodiscard]] Result<std::shared_ptr<const sealing::Addressee>> addressee(
       const contacts::Peer& peer);

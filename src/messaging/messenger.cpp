@@ -18,8 +18,7 @@ Result<Bytes> Messenger::wrap(const Peer& peer, ByteView content, const sealing:
   }
   const Time now = directory_->now();
   const session::OwnPrekey our_prekey = TRY(prekeys_.current());
-  const session::Parties parties{
-      .self = self(), .peer = peer.identity, .random = local_->environment().random};
+  const session::Parties parties = local_->parties_with(peer.identity);
   StoredLink stored = TRY(sessions_->load(peer.id()));
   const siblings::OwnRoster roster = TRY(directory_->own_roster());
   const auto statements = [&](const session::SessionId& session) {

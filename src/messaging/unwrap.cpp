@@ -67,9 +67,7 @@ class Messenger::Unwrapping {
 
  private:
   Result<session::FrameOutcome> receive() {
-    const session::Parties parties{.self = messenger_.self(),
-                                   .peer = peer_.identity,
-                                   .random = messenger_.local_->environment().random};
+    const session::Parties parties = messenger_.local_->parties_with(peer_.identity);
     session::Received received =
         TRY(std::move(stored_.link)
                 .receive(parties, message_, binding_, invitation_ ? &*invitation_ : nullptr));

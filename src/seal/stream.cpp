@@ -1,6 +1,7 @@
 #include "seal/stream.hpp"
 
 #include "base/limits.hpp"
+#include "crypto/hedge.hpp"
 #include "wire/writer.hpp"
 
 namespace pqwrap::sealing {
@@ -61,6 +62,16 @@ Result<Bytes> write_header(Type type, std::size_t recipients, ByteView context,
   return header;
 }
 
+// Each recipient learns the stream's key, so a generator that repeats itself must not give that key
+// to a stream for anyone else.
+crypto::Random random_for(Type type, std::span<const Fingerprint> recipients, ByteView context) {
+  Bytes readers;
+  wire::Writer writer(readers);
+  writer.u8(std::to_underlying(type)).u32(static_cast<std::uint32_t>(recipients.size()));
+  for (const Fingerprint& recipient : recipients) writer.bytes(recipient);
+  return crypto::hedged_random({readers, context});
+}
+
 }  // namespace
 
 Result<std::size_t> StreamHeader::size_of(ByteView stream) {
@@ -100,19 +111,20 @@ Result<BodyReader> StreamHeader::body_reader(std::size_t position, ByteView keys
   return BodyReader(std::move(key), crypto::sha256({bytes}), std::move(tags));
 }
 
-Result<StreamStart> start_stream(Type type, std::size_t recipients, ByteView context,
-                                 const MakeEntry& make_entry) {
-  auto key = StreamKey::random();
+Result<StreamStart> start_stream(Type type, std::span<const Fingerprint> recipients,
+                                 ByteView context, const MakeEntry& make_entry) {
+  const crypto::Random random = random_for(type, recipients, context);
+  auto key = StreamKey::random(random);
   std::vector<TagSecret> secrets;
   const auto next_keys = [&] {
     crypto::SecretBytes keys;
     wire::Writer(keys).bytes(key.expose());
-    if (has_tags(type, recipients)) {
-      wire::Writer(keys).bytes(secrets.emplace_back(TagSecret::random()).expose());
+    if (has_tags(type, recipients.size())) {
+      wire::Writer(keys).bytes(secrets.emplace_back(TagSecret::random(random)).expose());
     }
     return keys;
   };
-  Bytes header = TRY(write_header(type, recipients, context, next_keys, make_entry));
+  Bytes header = TRY(write_header(type, recipients.size(), context, next_keys, make_entry));
   BodyWriter body(std::move(key), crypto::sha256({header}),
                   ChunkTags::for_sender(std::move(secrets)));
   return StreamStart{.header = std::move(header), .body = std::move(body)};

@@ -5,6 +5,7 @@
 
 #include "seal/binding.hpp"
 #include "seal/body.hpp"
+#include "seal/identity.hpp"
 #include "wire/type.hpp"
 
 namespace pqwrap::sealing {
@@ -36,7 +37,8 @@ struct StreamStart {
   BodyWriter body;
 };
 
-[[nodiscard]] Result<StreamStart> start_stream(wire::Type type, std::size_t recipients,
+[[nodiscard]] Result<StreamStart> start_stream(wire::Type type,
+                                               std::span<const Fingerprint> recipients,
                                                ByteView context, const MakeEntry& make_entry);
 // The form with empty entries and no body.
 [[nodiscard]] Result<Bytes> empty_wrapped_stream(std::size_t recipients, ByteView context,

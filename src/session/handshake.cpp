@@ -83,7 +83,7 @@ Result<Opening> parse_opening(const sealing::OwnIdentity& self, ByteView body) {
 Result<Session> initiate(const Parties& parties, const sealing::Prekey* prekey,
                          std::uint32_t rank) {
   const auto responder = TRY(sealing::Addressee::of(parties.peer));
-  const crypto::Encapsulation to_identity = responder.key.encapsulate(parties.random);
+  const crypto::Encapsulation to_identity = parties.encapsulate(responder.key);
   Initiating stage;
   wire::Writer body(stage.opening);
   body.bytes(sealing::Address::of(responder).encode())
@@ -92,8 +92,7 @@ Result<Session> initiate(const Parties& parties, const sealing::Prekey* prekey,
 
   std::optional<crypto::Encapsulation> to_prekey;
   if (prekey != nullptr) {
-    to_prekey =
-        TRY(crypto::PublicKey::parse(parties.peer.kem, prekey->key)).encapsulate(parties.random);
+    to_prekey = parties.encapsulate(TRY(crypto::PublicKey::parse(parties.peer.kem, prekey->key)));
     stage.prekey = {.id = prekey->id(), .expires = prekey->expires};
     body.bytes(stage.prekey->id).bytes(to_prekey->ciphertext);
   }
@@ -152,10 +151,10 @@ Result<> Invitation::read_intro(ByteView intro) {
   return reader.finish();
 }
 
-Result<Session> Invitation::respond(std::uint32_t lowest_rank, const crypto::Random& random) const {
-  const crypto::Encapsulation to_ratchet = ratchet_key_->encapsulate(random);
+Result<Session> Invitation::respond(const Parties& parties, std::uint32_t lowest_rank) const {
+  const crypto::Encapsulation to_ratchet = parties.encapsulate(*ratchet_key_);
   const crypto::Encapsulation to_initiator =
-      TRY(sealing::Addressee::of(initiator_)).key.encapsulate(random);
+      parties.encapsulate(TRY(sealing::Addressee::of(initiator_)).key);
   Session session{
       .id = id_of(first_step_), .role = Role::responder, .rank = std::max(rank_, lowest_rank)};
   Responding stage;

@@ -20,8 +20,7 @@ class Invitation {
   [[nodiscard]] const std::optional<sealing::PrekeyId>& prekey() const { return prekey_; }
 
   // S2, at the responder.
-  [[nodiscard]] Result<Session> respond(std::uint32_t lowest_rank,
-                                        const crypto::Random& random) const;
+  [[nodiscard]] Result<Session> respond(const Parties& parties, std::uint32_t lowest_rank) const;
 
  private:
   Invitation() = default;

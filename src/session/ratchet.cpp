@@ -37,7 +37,7 @@ Result<std::optional<NextEpoch>> Ratchet::plan(const Parties& parties, Role our_
   // R2. An offer is answered only while we wait for one, so a repeated offer changes nothing.
   if (extensions.offer && std::holds_alternative<Waiting>(rekey_)) {
     const auto key = TRY(crypto::PublicKey::parse(parties.peer.kem, *extensions.offer));
-    auto [answer, secret] = key.encapsulate(parties.random);
+    auto [answer, secret] = parties.encapsulate(key);
     Epoch epoch = derive_next(our_role, secret, key.bytes(), answer);
     return NextEpoch{.epoch = std::move(epoch), .our_answer = std::move(answer)};
   }

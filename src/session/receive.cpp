@@ -14,7 +14,7 @@ class Link::Receiver {
     }
     // With two openings and nothing confirmed, only one of our own is sure to reach the peer.
     if (link_.newest_responding() != nullptr && !link_.is_confirmed()) link_.repair_ = true;
-    link_.sessions_.push_back(TRY(invitation.respond(link_.next_rank(), parties_.random)));
+    link_.sessions_.push_back(TRY(invitation.respond(parties_, link_.next_rank())));
     progressed_ = true;
     return {};
   }

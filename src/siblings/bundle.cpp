@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "crypto/aead.hpp"
+#include "crypto/hedge.hpp"
 #include "crypto/label.hpp"
 #include "wire/type.hpp"
 #include "wire/writer.hpp"
@@ -47,7 +48,8 @@ Result<Bytes> seal_bundle(const sealing::Addressee& to, ByteView plaintext,
   if (plaintext.size() > limits::bundle_plaintext) {
     return fail(Errc::too_large, "there are too many contacts for a link bundle");
   }
-  const crypto::Encapsulation encapsulation = to.key.encapsulate(random);
+  const crypto::Encapsulation encapsulation =
+      to.key.encapsulate(crypto::hedged_random({to.fingerprint}, plaintext, random));
   Bytes header;
   wire::Writer(header)
       .u8(std::to_underlying(wire::Type::link_bundle))

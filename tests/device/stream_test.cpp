@@ -272,7 +272,8 @@ TEST_F(Streams, OnlySoManyEntriesWithOurHintAreTried) {
     const auto make = [&](std::size_t position, ByteView keys, const sealing::Binding& binding) {
       return sealing::seal_message(position < decoys ? lookalike : ours, keys, binding);
     };
-    auto stream = must(sealing::start_stream(wire::Type::sealed_stream, decoys + 1, {}, make));
+    auto stream = must(sealing::start_stream(
+        wire::Type::sealed_stream, std::vector<sealing::Fingerprint>(decoys + 1), {}, make));
     must(stream.body.finish(stream.header));
     return outcome(bob->open(stream.header));
   };

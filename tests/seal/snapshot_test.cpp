@@ -125,5 +125,46 @@ TEST_F(RestoredSnapshot, SealsAfreshForAnotherContext) {
   EXPECT_NE(encapsulation_for("here"), encapsulation_for("there"));
 }
 
+TEST_F(RestoredSnapshot, GivesNoRecipientTheKeysOfAStreamForOthers) {
+  // What the first recipient finds in its entry.
+  const auto keys_for = [&](const std::vector<sealing::Fingerprint>& devices,
+                            std::string_view context) {
+    return from_the_snapshot([&] {
+      const auto in_the_clear = [](std::size_t, ByteView keys, const sealing::Binding&) {
+        return Result<Bytes>(Bytes(keys.begin(), keys.end()));
+      };
+      const auto stream = must(sealing::start_stream(wire::Type::wrapped_stream, devices,
+                                                     bytes_of(context), in_the_clear));
+      const ByteView entry = must(sealing::StreamHeader::parse(stream.header)).entries.at(0);
+      return Bytes(entry.begin(), entry.end());
+    });
+  };
+  const sealing::Fingerprint first{1};
+  const sealing::Fingerprint second{2};
+  const sealing::Fingerprint third{3};
+  const Bytes keys = keys_for({first, second}, "");
+  ASSERT_EQ(keys_for({first, second}, ""), keys) << "nothing repeats";
+  for (const Bytes& others : {keys_for({first, third}, ""), keys_for({first, second}, "there")}) {
+    EXPECT_NE(wire::hex(ByteView(others).first(32)), wire::hex(ByteView(keys).first(32)));
+    EXPECT_NE(wire::hex(ByteView(others).last(16)), wire::hex(ByteView(keys).last(16)));
+  }
+}
+
+// A peer learns the coins of what it decapsulates, and could try them on another's public key.
+TEST_F(RestoredSnapshot, UsesNoDrawAsTheCoinsOfAHandshakeOrABundle) {
+  // Each draw is the same, so the test need not know their order.
+  const crypto::Random stuck = [](crypto::MutableBytes out) { seeded_random(1)(out); };
+  const auto has_raw_coins = [&](ByteView message, const Party& reader) {
+    const auto addressee = must(sealing::Addressee::of(reader.core().self().identity));
+    return std::ranges::contains_subrange(message, addressee.key.encapsulate(stuck).ciphertext);
+  };
+  alice.use_random(stuck);
+  EXPECT_FALSE(has_raw_coins(alice.wrap(carol, "an opening"), carol));
+  EXPECT_FALSE(
+      has_raw_coins(must(alice->prepare_link(bytes_of(must(carol->card())))).bundle, carol));
+  say(carol, alice);
+  EXPECT_FALSE(has_raw_coins(alice.wrap(carol, "a reply"), carol));
+}
+
 }  // namespace
 }  // namespace pqwrap::testing

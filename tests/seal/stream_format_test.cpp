@@ -14,7 +14,9 @@ Result<Bytes> keys_in_the_clear(std::size_t /*position*/, ByteView keys,
 }
 
 Result<sealing::StreamStart> clear_stream(std::size_t recipients) {
-  return sealing::start_stream(wire::Type::wrapped_stream, recipients, {}, keys_in_the_clear);
+  return sealing::start_stream(wire::Type::wrapped_stream,
+                               std::vector<sealing::Fingerprint>(recipients), {},
+                               keys_in_the_clear);
 }
 
 Bytes tag_of(const sealing::Chunk& chunk, std::string_view context, std::string_view preamble) {
@@ -84,7 +86,8 @@ TEST(StreamEntries, AreNotWrittenPastWhatAReaderTakes) {
       ++made;
       return Bytes(entry_size);
     };
-    return outcome(sealing::start_stream(wire::Type::sealed_stream, recipients, {}, make));
+    return outcome(sealing::start_stream(wire::Type::sealed_stream,
+                                         std::vector<sealing::Fingerprint>(recipients), {}, make));
   };
   EXPECT_EQ(start(limits::stream_recipients + 1, 1), "too_large");
   EXPECT_EQ(made, 0U);

@@ -87,8 +87,11 @@ class Thief {
   void open_first_step() {
     const auto invitation = session::Invitation::read(*self_, prekeys_, *messages_[0].opening());
     if (!invitation) return;
+    const crypto::Random random = crypto::fill_random;
+    const session::Parties parties{
+        .self = *self_, .peer = invitation->initiator(), .random = random};
     const auto lookup =
-        must(invitation->respond(0, crypto::fill_random)).inbox.find(messages_[0].header.position);
+        must(invitation->respond(parties, 0)).inbox.find(messages_[0].header.position);
     if (lookup) try_message_key(lookup->key);
   }
 

@@ -56,6 +56,7 @@ class Player {
     Party& party =
         sides_.emplace_back(device["name"], clocks_.back(), kem,
                             [random = random_](crypto::MutableBytes out) { (*random)(out); });
+    party.take_coins_as_drawn();
     session::Prekeys prekeys;
     prekeys.all.push_back(session::OwnPrekey::from_seed(kem, seed_of(device["prekeySeed"]),
                                                         time_of(device["prekeyExpiry"])));

@@ -63,10 +63,15 @@ class Party {
         must(device::Core::start(store::create_in_memory(snapshot),
                                  {.clock = [clocks = clocks_] { return clocks->now; },
                                   .running_time = [clocks = clocks_] { return clocks->running; },
-                                  .random = random_}));
+                                  .random = random_,
+                                  .hedges_coins = hedges_coins_}));
   }
   void use_random(crypto::Random random) {
     random_ = std::move(random);
+    restart(snapshot());
+  }
+  void take_coins_as_drawn() {
+    hedges_coins_ = false;
     restart(snapshot());
   }
 
@@ -116,6 +121,7 @@ class Party {
   std::string name_;
   std::shared_ptr<Clocks> clocks_;
   crypto::Random random_;
+  bool hedges_coins_ = true;
   std::optional<Device> device_;
 };
 
