@@ -82,6 +82,7 @@ Result<> forget_demands(Directory& directory, const ContactRecord& account,
 // D6: no vouch and no bundle brings back a key that the user has removed.
 Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint key) {
   TRY(forget_demands(directory, contact, key));
+  contact.lineage = contact.current_lineage();
   contact.lineage.remove(key);
   return directory.remove_key(contact, key);
 }

@@ -71,7 +71,7 @@ std::optional<TrustEvent> Lineage::verdict(const Fingerprint& fingerprint) const
 bool Lineage::has_history() const {
   return disputed_ || std::ranges::any_of(keys_, [](const KeyFacts& key) {
            return !key.vouched_by.empty() || key.is_retired() || key.lent != Level::none ||
-                  key.ousted;
+                  key.ousted || key.removed;
          });
 }
 
@@ -113,7 +113,9 @@ void Lineage::set_devices(std::span<const DeviceFacts> devices) {
     key.has_identity = true;
     key.own = device.own;
     key.proved |= device.proved;
-    if (device.own >= Level::accepted) key.removed = false;
+    // The Signal layer may pin a removed key afresh, but that must not revive a vouch for it.
+    const Level enough = key.vouched_by.empty() ? Level::first_use : Level::accepted;
+    if (device.own >= enough) key.removed = false;
   }
   forget_unnamed();
   spread();
@@ -194,17 +196,24 @@ KeyFacts* Lineage::named_in_roster(const Fingerprint& fingerprint) {
   return has_room ? &find_or_add(fingerprint) : find_mutable(fingerprint);
 }
 
-// Of a key that is no device of the contact's, only statements by it or about it are worth keeping.
+// Of a key that is no device of the contact's, only statements by it or about it are worth keeping,
+// and its removal for as long as that leaves room for a new key.
 void Lineage::forget_unnamed() {
   Fingerprints speakers;
   for (const KeyFacts& key : keys_) {
     for (const Fingerprint& voucher : key.vouched_by) add_once(speakers, voucher);
     for (const Fingerprint& retirer : key.retired_by) add_once(speakers, retirer);
   }
-  std::erase_if(keys_, [&](const KeyFacts& key) {
+  const auto is_unnamed = [&](const KeyFacts& key) {
     return !key.has_identity && key.vouched_by.empty() && !key.is_retired() &&
            !contains(speakers, key.fingerprint);
-  });
+  };
+  std::erase_if(keys_, [&](const KeyFacts& key) { return is_unnamed(key) && !key.removed; });
+  while (keys_.size() >= limits::devices_per_contact) {
+    const auto lowest = std::ranges::find_if(keys_, is_unnamed);
+    if (lowest == keys_.end()) break;
+    keys_.erase(lowest);
+  }
 }
 
 bool Lineage::can_vouch(const Fingerprint& fingerprint) const {

@@ -64,7 +64,7 @@ class Lineage {
   [[nodiscard]] bool in_good_standing(const Fingerprint& fingerprint) const;
   // What the statements come to for one key, if anything.
   [[nodiscard]] std::optional<TrustEvent> verdict(const Fingerprint& fingerprint) const;
-  // Whether any statement has left a trace.
+  // Whether any statement or removal has left a trace.
   [[nodiscard]] bool has_history() const;
 
   // D5, steps 1 to 4. `offered` are the keys whose identities came too, and are free to be pinned.

@@ -165,13 +165,14 @@ export function hear(contact: Contact, speaker: Key, said: Statements, isFree: I
 function finishChoice(contact: Contact): void {
   spread(contact);
   const listed = contact.keys.flatMap((key) => [...key.vouchedBy, ...key.retiredBy]);
-  contact.keys = contact.keys.filter(
-    (key) =>
-      !!key.identity || key.vouchedBy.length > 0 || isRetired(key) || listed.includes(key.id),
-  );
+  const isUnnamed = (key: Key) =>
+    !key.identity && key.vouchedBy.length === 0 && !isRetired(key) && !listed.includes(key.id);
+  const kept = contact.keys.filter((key) => !isUnnamed(key) || key.removed);
+  const crowdedOut = kept.filter(isUnnamed).slice(0, Math.max(0, kept.length + 1 - MOST_KEYS));
+  contact.keys = kept.filter((key) => !crowdedOut.includes(key));
 }
 
-/** D6 */
+/** D6: the user adds a key, which a retirement forbids and a removal does not. */
 export function addKey(contact: Contact, card: Card): void {
   const key = ensureKey(contact, idOf(card.identity)) ?? reject('too_large');
   if (isRetired(key)) reject('identity_retired');
@@ -179,7 +180,7 @@ export function addKey(contact: Contact, card: Card): void {
   finishChoice(contact);
 }
 
-/** D6 */
+/** D6: the user verifies a key, which settles any dispute. */
 export function verifyKey(contact: Contact, key: Key): void {
   if (contact.disputed) {
     for (const each of contact.keys) {
@@ -193,7 +194,7 @@ export function verifyKey(contact: Contact, key: Key): void {
   finishChoice(contact);
 }
 
-/** D6 */
+/** D6: the user removes a key, which no vouch or bundle undoes. */
 export function removeKey(contact: Contact, key: Key): void {
   if (isTrusted(contact, key)) cut(contact, key.id, []);
   Object.assign(key, newKey(key.id), { vouchedBy: key.vouchedBy, removed: true });
