@@ -189,6 +189,10 @@ std::string removed(std::string_view name, const std::optional<Identity>& device
   return line({{"name", name}, {"device", of(device)}});
 }
 
+std::string removed_key(std::string_view name, std::string_view fingerprint) {
+  return line({{"name", name}, {"device", Json::object({{"fingerprint", fingerprint}})}});
+}
+
 std::string safety_numbers(const Contact& contact, std::span<const SafetyNumber> numbers) {
   Json list = Json::array();
   for (const SafetyNumber& number : numbers) {

@@ -33,6 +33,8 @@ struct Protection {
                                    std::span<const Stranger> strangers,
                                    std::span<const Vouching> vouches);
 [[nodiscard]] std::string removed(std::string_view name, const std::optional<Identity>& device);
+// For a key of which only the fingerprint is known.
+[[nodiscard]] std::string removed_key(std::string_view name, std::string_view fingerprint);
 [[nodiscard]] std::string safety_numbers(const Contact& contact,
                                          std::span<const SafetyNumber> numbers);
 

@@ -94,6 +94,19 @@ std::vector<std::string> vouching_lines(const Contact& contact, std::span<const 
   return lines;
 }
 
+std::optional<std::string> retired_without_card(const Device& device, const Contact& contact,
+                                                std::string_view typed) {
+  for (const ContactDevice& known : contact.devices) {
+    if (has_fingerprint(known.identity, typed)) return std::nullopt;
+  }
+  for (const Vouching& key : must(device.vouches())) {
+    if (key.contact == contact.name && has_fingerprint({.fingerprint = key.fingerprint}, typed)) {
+      return key.fingerprint;
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> why_distrusted(const Device& device, const Origin& origin) {
   if (origin.trust != Trust::changed || !origin.device) return std::nullopt;
   for (const Vouching& key : must(device.vouches())) {

@@ -26,4 +26,9 @@ void refuse_disputed(const Device& device, std::span<const Contact> contacts);
 // Fails unless each device that a message to these contacts would be for is verified.
 void insist_on_verified(const Device& device, std::span<const std::string> names);
 
+// The fingerprint that starts with `typed`, if the contact has retired it and has no such device.
+[[nodiscard]] std::optional<std::string> retired_without_card(const Device& device,
+                                                              const Contact& contact,
+                                                              std::string_view typed);
+
 }  // namespace pqwrap::cli

@@ -10,6 +10,7 @@
 #include "json.hpp"
 #include "notices.hpp"
 #include "text.hpp"
+#include "vouches.hpp"
 
 namespace pqwrap::cli {
 namespace {
@@ -155,14 +156,20 @@ int run::reset(const Arguments& arguments, const Console& console) {
 int run::remove(const Arguments& arguments, const Console& console) {
   Device device = load_device(arguments);
   const Contact contact = contact_named(device, arguments.required(operand::contact));
-  if (const auto fingerprint = arguments.value(option::device)) {
+  const auto fingerprint = arguments.value(option::device);
+  if (!fingerprint) {
+    must(device.remove(contact.name));
+    console.done(concat("removed ", contact.name), json::removed(contact.name, std::nullopt));
+  } else if (const auto key = retired_without_card(device, contact, *fingerprint)) {
+    must(device.remove(contact.name, *key));
+    console.done(concat("removed the retired key ", short_fingerprint({.fingerprint = *key}),
+                        " of ", contact.name),
+                 json::removed_key(contact.name, *key));
+  } else {
     const Identity& identity = device_of(contact, *fingerprint).identity;
     must(device.remove(contact.name, identity.fingerprint));
     console.done(concat("removed the device ", describe(identity), " of ", contact.name),
                  json::removed(contact.name, identity));
-  } else {
-    must(device.remove(contact.name));
-    console.done(concat("removed ", contact.name), json::removed(contact.name, std::nullopt));
   }
   return 0;
 }

@@ -84,7 +84,9 @@ Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint ke
   TRY(forget_demands(directory, contact, key));
   contact.lineage = contact.current_lineage();
   contact.lineage.remove(key);
-  return directory.remove_key(contact, key);
+  if (contact.find_key(key) != nullptr) return directory.remove_key(contact, key);
+  contact.follow_lineage();
+  return {};
 }
 
 // A retired key stays listed, so that its card is still refused.
@@ -271,8 +273,13 @@ Result<> remove(Directory& directory, std::string_view name,
                 std::optional<std::string_view> fingerprint) {
   ContactRecord& contact = directory.edit(*TRY(directory.named(name)));
   if (fingerprint) {
-    const Peer peer = TRY(by_fingerprint(TRY(directory.held_by(contact)), *fingerprint));
-    return forget_key(directory, contact, peer.fingerprint);
+    // A key can be retired before its card has come, and only its removal lets the user add it.
+    std::vector<Fingerprint> removable;
+    for (const Lineage lineage = contact.current_lineage(); const KeyFacts& key : lineage.keys()) {
+      if (key.has_identity || key.is_retired()) removable.push_back(key.fingerprint);
+    }
+    return forget_key(directory, contact,
+                      TRY(match_fingerprint(std::move(removable), *fingerprint)));
   }
   TRY(forget_demands(directory, contact, std::nullopt));
   return directory.erase(contact);

@@ -128,6 +128,16 @@ test('conflicting retirements stop sending until a number is compared', (t) => {
   assert.equal(place.must('carol open --verified m'), 'secret\n');
 });
 
+test('a key that a thief retired before its card came can be removed and added', (t) => {
+  const { place, laptop } = withLaptop(t);
+  place.must(`alice link --yes carol.card | carol link --yes; alice retire --yes ${laptop}
+    echo thief | alice wrap -r bob | bob open`);
+  place.expect('bob add alice carol.card', refusal(4, /retired/, /remove it from the contact/));
+  place.expect(`bob remove alice --device ${laptop}`, { stderr: /removed the retired key/ });
+  place.must('bob add --replace alice carol.card');
+  assert.equal(place.must('echo back | bob wrap -r alice | carol open'), 'back\n');
+});
+
 test('adding a card to a contact who has one is never silent', patience, async (t) => {
   const { place, desktop } = withLaptop(t);
   const devices = () => place.must('bob contacts alice').match(/(?<=device: .*")\w+(?=")/g);

@@ -5,7 +5,15 @@ import { Device } from 'pqwrap';
 
 import { parseBundle, type Bundle } from './bundle.ts';
 import { idOf, parseCard } from './card.ts';
-import { addKey, isInGoodStanding, isTrusted, keyOf, Level, levelOf } from './contact.ts';
+import {
+  addKey,
+  isInGoodStanding,
+  isRetired,
+  isTrusted,
+  keyOf,
+  Level,
+  levelOf,
+} from './contact.ts';
 import { newContact, removeKey, verifyKey, type Contact, type Key } from './contact.ts';
 import { ReferenceDevice } from './device.ts';
 import type { Kem } from './kem.ts';
@@ -120,7 +128,7 @@ export class ReferenceParty implements Party {
   }
 
   remove(name: string, id: string): void {
-    this.#choose(name, id, removeKey);
+    this.#choose(name, id, removeKey, isRetired);
     this.device.forgetPeer(id);
   }
 
@@ -165,11 +173,19 @@ export class ReferenceParty implements Party {
     return levelOf(contact, key) === Level.verified ? 'verified' : 'pinned';
   }
 
-  #choose(name: string, id: string, choice: (contact: Contact, key: Key) => void): void {
+  #choose(
+    name: string,
+    id: string,
+    choice: (contact: Contact, key: Key) => void,
+    needsNoIdentity: (key: Key) => boolean = () => false,
+  ): void {
     this.device.change(({ contacts }) => {
       const contact = named(contacts, name);
       const key = keyOf(contact, id);
-      choice(contact, key?.identity ? key : reject('unknown_contact'));
+      choice(
+        contact,
+        key && (key.identity || needsNoIdentity(key)) ? key : reject('unknown_contact'),
+      );
     });
   }
 }
