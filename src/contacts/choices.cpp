@@ -260,13 +260,15 @@ Result<Identity> accept(Directory& directory, std::string_view fingerprint, std:
   return approve(directory, contact, peer, TrustEvent::accepted, options);
 }
 
-Result<> verify(Directory& directory, std::string_view name, std::string_view fingerprint) {
+Result<std::vector<Peer>> verify(Directory& directory, std::string_view name,
+                                 std::string_view fingerprint) {
   ContactRecord& contact = directory.edit(*TRY(directory.named(name)));
   const Peer peer = TRY(by_fingerprint(TRY(directory.held_by(contact)), fingerprint));
   TRY(adopt_name(directory, contact, name));
-  if (contact.lineage.is_disputed()) settle_dispute(contact, peer.fingerprint);
+  const bool settles = contact.lineage.is_disputed();
+  if (settles) settle_dispute(contact, peer.fingerprint);
   TRY(approve(directory, contact, peer, TrustEvent::verified, {}));
-  return {};
+  return settles ? directory.held_by(contact) : std::vector<Peer>();
 }
 
 Result<> remove(Directory& directory, std::string_view name,

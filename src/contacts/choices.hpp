@@ -19,8 +19,9 @@ namespace pqwrap::contacts {
                                                const sealing::Card& card);
 [[nodiscard]] Result<Identity> accept(Directory& directory, std::string_view fingerprint,
                                       std::string_view name, const PinOptions& options);
-[[nodiscard]] Result<> verify(Directory& directory, std::string_view name,
-                              std::string_view fingerprint);
+// Gives the keys whose statements were forgotten, which is all of them if it settled a dispute.
+[[nodiscard]] Result<std::vector<Peer>> verify(Directory& directory, std::string_view name,
+                                               std::string_view fingerprint);
 [[nodiscard]] Result<> remove(Directory& directory, std::string_view name,
                               std::optional<std::string_view> fingerprint);
 

@@ -45,8 +45,13 @@ Result<Identity> Device::accept(std::string_view fingerprint, std::string_view n
 }
 
 Result<> Device::verify(std::string_view name, std::string_view fingerprint) {
-  return core_->write([&](Transaction& transaction) {
-    return contacts::verify(transaction.directory, name, fingerprint);
+  return core_->write([&](Transaction& transaction) -> Result<> {
+    // D6: only in a new session does a device repeat what we have acknowledged.
+    for (const contacts::Peer& forgotten :
+         TRY(contacts::verify(transaction.directory, name, fingerprint))) {
+      TRY(transaction.messenger.repair(forgotten));
+    }
+    return {};
   });
 }
 

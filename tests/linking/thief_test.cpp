@@ -94,6 +94,24 @@ TEST_F(Thief, AnAccompliceCannotTakeTheOwnersPlaceByRetiringTheStolenDevice) {
   settle_for_laptop();
 }
 
+TEST_F(Thief, AfterADisputeTheVerifiedDeviceBringsBackItsOwnersOthers) {
+  Party tablet = party("tablet");
+  introduce(laptop, tablet);
+  must(laptop->retire(desktop.fingerprint()));
+  converse({&laptop});
+  ASSERT_TRUE(must(laptop->own_devices()).unheard.empty());
+  must(desktop->retire(laptop.fingerprint()));
+  tell(desktop);
+  must(bob->verify("alice", laptop.fingerprint()));
+  ASSERT_FALSE(reaches(tablet));
+
+  converse({&laptop});
+  EXPECT_TRUE(reaches(tablet));
+  converse({&tablet});
+  EXPECT_EQ(tell(tablet), "verified");
+  EXPECT_FALSE(reaches(desktop));
+}
+
 TEST_F(Thief, OnlyAComparisonEndsADispute) {
   must(laptop->retire(desktop.fingerprint()));
   must(desktop->retire(laptop.fingerprint()));

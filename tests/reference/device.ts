@@ -153,6 +153,13 @@ export class ReferenceDevice {
     });
   }
 
+  /** Makes the next message to that peer offer a new session. */
+  repair(id: string): void {
+    this.#transact((_, peers) => {
+      (peers.get(id) ?? reject('unknown_contact')).repair = true;
+    });
+  }
+
   forgetPeer(id: string): void {
     this.#transact((_, peers) => peers.delete(id));
   }

@@ -124,7 +124,9 @@ export class ReferenceParty implements Party {
   }
 
   verify(name: string, id: string): void {
+    const { disputed, keys } = named(this.device.state.directory.contacts, name);
     this.#choose(name, id, verifyKey);
+    for (const key of keys) if (disputed && key.identity) this.device.repair(key.id);
   }
 
   remove(name: string, id: string): void {
