@@ -64,6 +64,18 @@ Result<std::vector<Peer>> replaced_by(const Directory& directory, const ContactR
   return replaced;
 }
 
+// The keys that the user may move from their contacts, since anyone can vouch for a card.
+Result<std::vector<Peer>> only_vouched_for(Directory& directory) {
+  std::vector<Peer> peers;
+  for (const ContactRecord* contact : TRY(directory.all())) {
+    for (const ContactKey& key : contact->keys) {
+      if (!key.held || !is_only_vouched_for(*contact, key.fingerprint)) continue;
+      peers.push_back(TRY(directory.find_held(key.fingerprint)).value());
+    }
+  }
+  return peers;
+}
+
 // Ends the demands that an account has made in any conversation, under one key or under any.
 Result<> forget_demands(Directory& directory, const ContactRecord& account,
                         const std::optional<Fingerprint>& key) {
@@ -239,12 +251,17 @@ Result<Identity> accept(Directory& directory, std::string_view fingerprint, std:
   std::vector<Peer> candidates =
       named != nullptr ? TRY(directory.held_by(*named)) : std::vector<Peer>();
   std::ranges::move(TRY(directory.strangers()), std::back_inserter(candidates));
+  const std::vector<Peer> movable = TRY(only_vouched_for(directory));
+  std::ranges::copy(movable, std::back_inserter(candidates));
   const Peer peer = TRY(by_fingerprint(std::move(candidates), fingerprint));
   ContactRecord& contact = *TRY(contact_for_key(directory, name, [&](const ContactRecord& found) {
     return found.find_key(peer.fingerprint) != nullptr;
   }));
   TRY(adopt_name(directory, contact, name));
 
+  const auto vouched = std::ranges::find(movable, peer.fingerprint, &Peer::fingerprint);
+  if (vouched != movable.end() && vouched->contact != contact.id)
+    TRY(take_from_claimant(directory, peer));
   const std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
   if (!held) {
     for (const Peer& old : TRY(replaced_by(directory, contact, peer, options))) {

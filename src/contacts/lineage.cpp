@@ -81,9 +81,8 @@ bool Lineage::apply_roster(const Fingerprint& sender, const siblings::Roster& ro
   if (speaker == nullptr || (!is_trusted(*speaker) && !speaker->ousted)) return false;
 
   // Step 1. A key proves that it belongs by naming one that has vouched for it.
-  speaker->proved |= std::ranges::any_of(speaker->vouched_by, [&](const Fingerprint& voucher) {
-    return contains(roster.vouched, voucher) || contains(roster.retired, voucher);
-  });
+  speaker->proved |= std::ranges::any_of(
+      speaker->vouched_by, [&](const Fingerprint& voucher) { return roster.names(voucher); });
   // Step 2. Only a key in good standing vouches, and only so far down a chain.
   if (can_vouch(sender)) vouch(sender, roster, offered);
   // Step 3. An ousted key is heeded too, or else a thief who spoke first would have won.

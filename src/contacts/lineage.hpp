@@ -62,6 +62,8 @@ class Lineage {
   [[nodiscard]] bool is_trusted(const KeyFacts& key) const;
   // Whether its vouches count, and its retirements start no dispute.
   [[nodiscard]] bool in_good_standing(const Fingerprint& fingerprint) const;
+  // Whether it is in good standing, and not at the end of the longest chain.
+  [[nodiscard]] bool can_vouch(const Fingerprint& fingerprint) const;
   // What the statements come to for one key, if anything.
   [[nodiscard]] std::optional<TrustEvent> verdict(const Fingerprint& fingerprint) const;
   // Whether any statement or removal has left a trace.
@@ -94,7 +96,6 @@ class Lineage {
   // Null if the key is new, and there is no room.
   [[nodiscard]] KeyFacts* named_in_roster(const Fingerprint& fingerprint);
   void forget_unnamed();
-  [[nodiscard]] bool can_vouch(const Fingerprint& fingerprint) const;
 
   void vouch(const Fingerprint& sender, const siblings::Roster& roster,
              const siblings::Fingerprints& offered);

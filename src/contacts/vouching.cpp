@@ -6,7 +6,14 @@
 namespace pqwrap::contacts {
 namespace {
 
+using siblings::Acknowledgement;
 using siblings::Sibling;
+
+// Null if no contact holds the key.
+Result<const ContactRecord*> contact_holding(Directory& directory, const Fingerprint& key) {
+  const std::optional<Peer> held = TRY(directory.find_held(key));
+  return held ? directory.contact_of(*held) : nullptr;
+}
 
 // Whether a sibling's key is the contact's already, or may become so.
 Result<bool> is_free(Directory& directory, const sealing::OwnIdentity& self,
@@ -24,8 +31,7 @@ Result<bool> is_free(Directory& directory, const sealing::OwnIdentity& self,
 }
 
 // Makes a key that was vouched for one of the contact's devices.
-Result<> pin_sibling(Directory& directory, ContactRecord& contact, const Sibling& sibling) {
-  const Peer peer = Peer::of({.identity = sibling.identity, .prekey = sibling.prekey});
+Result<> pin_sibling(Directory& directory, ContactRecord& contact, const Peer& peer) {
   contact.apply(peer.fingerprint, TrustEvent::guarded_card_seen);
   if (contact.key(peer.fingerprint).held) return {};
   TRY(take_from_claimant(directory, peer));
@@ -75,6 +81,45 @@ Result<> note_news(Directory& directory, const ContactRecord& before, const Cont
   return directory.save(news);
 }
 
+// Whether the contact would have taken the key on the word of `voucher`, had it been free.
+bool has_vouched_in_vain(const ContactRecord& contact, const Fingerprint& voucher,
+                         const Fingerprint& key) {
+  const KeyFacts* facts = contact.lineage.find(key);
+  return facts != nullptr && std::ranges::contains(facts->vouched_by, voucher) &&
+         !facts->is_retired() && !facts->removed && contact.lineage.can_vouch(voucher) &&
+         contact.acquainted &&
+         (contact.find_key(key) != nullptr || contact.keys.size() < limits::devices_per_contact);
+}
+
+// D5: two keys that name each other are one person's, whoever else was first to vouch for one.
+Result<> move_to_named_voucher(Directory& directory, const Peer& sender,
+                               const siblings::Roster& roster) {
+  const ContactRecord* holder = TRY(directory.contact_of(sender));
+  if (holder == nullptr || !is_only_vouched_for(*holder, sender.fingerprint)) return {};
+  const auto is_named = [&](const Fingerprint& key) { return roster.names(key); };
+  if (std::ranges::any_of(holder->lineage.find(sender.fingerprint)->vouched_by, is_named))
+    return {};
+
+  siblings::Fingerprints named;
+  std::ranges::merge(roster.vouched, roster.retired, std::back_inserter(named));
+  for (const Fingerprint& key : named) {
+    const ContactRecord* other = TRY(contact_holding(directory, key));
+    if (other == nullptr || !has_vouched_in_vain(*other, key, sender.fingerprint)) continue;
+    ContactRecord& owner = directory.edit(*other);
+    const ContactRecord before = owner;
+    TRY(pin_sibling(directory, owner, sender));
+    return note_news(directory, before, owner, TRY(directory.find_held(key)).value());
+  }
+  return {};
+}
+
+// D5, step 5: a sibling that could not be taken is left unacknowledged, so that it is told again.
+bool is_dealt_with(const ContactRecord& contact, const Fingerprint& sibling) {
+  const Lineage lineage = contact.current_lineage();
+  const KeyFacts* facts = lineage.find(sibling);
+  return facts != nullptr && (facts->has_identity || facts->is_retired() || facts->removed);
+}
+
 // D3: either of the two may be a thief, so we neither vouch for the other nor retire it.
 Result<> heed_sibling(Directory& directory, const Fingerprint& sender,
                       const siblings::Roster& roster) {
@@ -92,12 +137,15 @@ std::vector<std::string> in_hex(const siblings::Fingerprints& fingerprints) {
 
 }  // namespace
 
-Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self,
-                          const Fingerprint& sender, const siblings::Statements& statements) {
-  if (statements.roster.empty()) return false;
+Result<std::vector<Acknowledgement>> apply_roster(Directory& directory,
+                                                  const sealing::OwnIdentity& self,
+                                                  const Fingerprint& sender,
+                                                  const siblings::Statements& statements) {
+  if (statements.roster.empty()) return {};
   const std::optional<Peer> peer = TRY(directory.find_held(sender));
-  if (!peer) return false;
-  const ContactRecord* holder = TRY(directory.contact_of(*peer));
+  if (!peer) return {};
+  TRY(move_to_named_voucher(directory, *peer, statements.roster));
+  const ContactRecord* holder = TRY(contact_holding(directory, sender));
   if (holder == nullptr) return store::Records::missing();
   ContactRecord& contact = directory.edit(*holder);
   const ContactRecord before = contact;
@@ -120,7 +168,8 @@ Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self
     const bool is_taken = facts != nullptr && facts->has_identity;
     // An earlier sibling may have had the same key under another name, or taken the last place.
     if (is_taken && TRY(is_free(directory, self, contact, sibling))) {
-      TRY(pin_sibling(directory, contact, sibling));
+      TRY(pin_sibling(directory, contact,
+                      Peer::of({.identity = sibling.identity, .prekey = sibling.prekey})));
     }
   }
   contact.lineage = std::move(lineage);
@@ -129,7 +178,21 @@ Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self
 
   TRY(note_news(directory, before, contact, *peer));
   if (was_heeded) TRY(heed_sibling(directory, sender, roster));
-  return was_heeded && contact.acquainted;
+  if (!was_heeded || !contact.acquainted) return {};
+
+  std::vector<Acknowledgement> ids{statements.roster.id()};
+  for (const Sibling& sibling : statements.siblings) {
+    if (sibling.fingerprint == self.fingerprint || is_dealt_with(contact, sibling.fingerprint)) {
+      ids.push_back(sibling.id());
+    }
+  }
+  return ids;
+}
+
+bool is_only_vouched_for(const ContactRecord& holder, const Fingerprint& key) {
+  const KeyFacts* facts = holder.lineage.find(key);
+  return facts != nullptr && !facts->vouched_by.empty() && !facts->belongs() &&
+         facts->own == Level::none;
 }
 
 Result<> follow_own_roster(Directory& directory, ContactRecord& contact) {

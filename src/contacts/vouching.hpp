@@ -8,10 +8,13 @@
 namespace pqwrap::contacts {
 
 // Takes the roster that a confirmed frame of `sender` has brought. It counts only for the contact
-// that holds that key. True if it is to be acknowledged.
-[[nodiscard]] Result<bool> apply_roster(Directory& directory, const sealing::OwnIdentity& self,
-                                        const Fingerprint& sender,
-                                        const siblings::Statements& statements);
+// that holds that key, which the roster may change. Gives the ids that are to be acknowledged.
+[[nodiscard]] Result<std::vector<siblings::Acknowledgement>> apply_roster(
+    Directory& directory, const sealing::OwnIdentity& self, const Fingerprint& sender,
+    const siblings::Statements& statements);
+
+// Whether nothing but a vouch ties a key to the contact that holds it. Anyone can vouch for a card.
+[[nodiscard]] bool is_only_vouched_for(const ContactRecord& holder, const Fingerprint& key);
 
 // The user has linked or retired devices. Does the same to their keys in a contact that is the
 // user: our own Signal account, or one that was added by hand.

@@ -60,9 +60,10 @@ Result<bool> Messenger::can_take_content(const Peer& peer) const {
 
 Result<> Messenger::apply_statements(const contacts::Fingerprint& sender,
                                      const siblings::Statements& statements) {
-  if (!TRY(contacts::apply_roster(*directory_, self(), sender, statements))) return {};
+  const auto heeded = TRY(contacts::apply_roster(*directory_, self(), sender, statements));
+  if (heeded.empty()) return {};
   StoredLink stored = TRY(sessions_->load(sender));
-  stored.telling.owe(statements);
+  stored.telling.owe(heeded);
   return sessions_->save(std::move(stored));
 }
 

@@ -149,9 +149,11 @@ class Messenger::Unwrapping {
     stored_.telling.note_acknowledged(message_.header.session, statements,
                                       TRY(directory_.own_roster()));
     if (signal_ != nullptr) return statements;
-    if (TRY(contacts::apply_roster(directory_, messenger_.self(), peer_.fingerprint, statements))) {
-      stored_.telling.owe(statements);
-    }
+    stored_.telling.owe(
+        TRY(contacts::apply_roster(directory_, messenger_.self(), peer_.fingerprint, statements)));
+    // Its roster may have moved the sender to another contact.
+    if (is_held_ && !statements.roster.empty())
+      peer_ = TRY(directory_.find_held(peer_.fingerprint)).value();
     return {};
   }
 

@@ -67,6 +67,10 @@ Acknowledgement Roster::id() const {
   return crypto::prefix<8>(crypto::sha256({crypto::label("roster"), encode()}));
 }
 
+bool Roster::names(const Fingerprint& key) const {
+  return std::ranges::contains(vouched, key) || std::ranges::contains(retired, key);
+}
+
 Result<> OwnRoster::link(const sealing::OwnIdentity& self, Sibling sibling) {
   if (sibling.identity.key == self.identity.key) {
     return fail(Errc::invalid_argument, "a device cannot be linked to itself",

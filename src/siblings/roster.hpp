@@ -33,6 +33,7 @@ struct Roster {
   [[nodiscard]] static Result<Roster> read(wire::Reader& reader);
   [[nodiscard]] Bytes encode() const;
   [[nodiscard]] Acknowledgement id() const;
+  [[nodiscard]] bool names(const Fingerprint& key) const;
   [[nodiscard]] bool empty() const { return vouched.empty() && retired.empty(); }
 };
 

@@ -78,13 +78,11 @@ void Telling::note_acknowledged(const session::SessionId& session, const Stateme
   heard_siblings_ = std::move(known);
 }
 
-void Telling::owe(const Statements& heard) {
-  const auto add = [&](const Acknowledgement& id) {
+void Telling::owe(std::span<const Acknowledgement> ids) {
+  for (const Acknowledgement& id : ids) {
     if (!std::ranges::contains(owed_, id)) owed_.push_back(id);
     if (owed_.size() > limits::acknowledgements) owed_.erase(owed_.begin());
-  };
-  add(heard.roster.id());
-  for (const Sibling& sibling : heard.siblings) add(sibling.id());
+  }
 }
 
 bool Telling::was_sent(const OwnRoster& ours) const { return sent_roster_ == ours.as_told().id(); }

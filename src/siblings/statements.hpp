@@ -27,8 +27,8 @@ class Telling {
   // Takes the acknowledgements that a frame of `session` brought.
   void note_acknowledged(const session::SessionId& session, const Statements& heard,
                          const OwnRoster& ours);
-  // Makes our next frame acknowledge the roster and the siblings in `heard`.
-  void owe(const Statements& heard);
+  // Makes our next frame carry these.
+  void owe(std::span<const Acknowledgement> ids);
 
   [[nodiscard]] bool owes() const { return !owed_.empty(); }
   // Whether a frame has carried the roster as it is now.

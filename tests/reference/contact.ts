@@ -86,7 +86,7 @@ export const trustedKeys = (contact: Contact): Key[] =>
 export const isInGoodStanding = (contact: Contact, key: Key): boolean =>
   isTrusted(contact, key) && (key.proved || key.own >= Level.accepted || key.lent === 0);
 
-const mayVouch = (contact: Contact, key: Key): boolean =>
+export const mayVouch = (contact: Contact, key: Key): boolean =>
   isInGoodStanding(contact, key) && depthOf(key) < MOST_DEPTH;
 
 export function cut(contact: Contact, from: string, spared: string[]): void {

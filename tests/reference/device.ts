@@ -180,7 +180,7 @@ export class ReferenceDevice {
       const { sender, said } = opened;
       const { telling } = peers.get(idOf(sender)) ?? reject('internal');
       takeIds(telling, directory.roster, said.session, said.ids);
-      if (hearFrom(directory, this.identity, sender, said)) owe(telling, said);
+      owe(telling, hearFrom(directory, this.identity, sender, said));
       return opened;
     });
     return typeof outcome === 'string' ? reject(outcome) : outcome;

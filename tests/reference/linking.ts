@@ -2,9 +2,11 @@
 import type { Bundle } from './bundle.ts';
 import { idOf, type Card, type Identity } from './card.ts';
 import { cut, ensureKey, hear, isInGoodStanding, isRetired, Level } from './contact.ts';
-import { levelOf, Policy, spread, trustedKeys, union, type Contact, type Key } from './contact.ts';
+import { keyOf, levelOf, mayVouch, Policy, spread, trustedKeys, union } from './contact.ts';
+import type { Contact, Key } from './contact.ts';
 import { equal, reject } from './notation.ts';
-import { isEmpty, MOST, retire, type Roster, type Statements } from './roster.ts';
+import { isEmpty, MOST, retire, rosterId, siblingId } from './roster.ts';
+import type { Roster, Statements } from './roster.ts';
 
 /** All that a device knows about whose key is whose. */
 export interface Directory {
@@ -28,15 +30,35 @@ export function findPinned({ contacts }: Directory, identity: Identity) {
   return undefined;
 }
 
-/** D5, and what D3 says of a sibling's retirements. Says whether to acknowledge. */
+/** D5: a sender that was only vouched for goes to the contact whose voucher it names. */
+function move(directory: Directory, sender: Identity, said: Statements): void {
+  const key = findPinned(directory, sender)?.key;
+  if (key?.id !== idOf(sender) || key.own > 0 || key.proved || key.vouchedBy.length === 0) return;
+  const named = union(said.vouched, said.retired);
+  if (named.some((id) => key.vouchedBy.includes(id))) return;
+  for (const id of named) {
+    for (const contact of directory.contacts) {
+      const [voucher, there] = [keyOf(contact, id), keyOf(contact, key.id)];
+      if (!voucher || !mayVouch(contact, voucher) || !there?.vouchedBy.includes(id)) continue;
+      if (isRetired(there) || there.removed) continue;
+      Object.assign(there, { identity: key.identity, prekey: key.prekey });
+      unpin(key);
+      spread(contact);
+      return;
+    }
+  }
+}
+
+/** D5, and what D3 says of a sibling's retirements. Gives the ids to acknowledge. */
 export function hearFrom(
   directory: Directory,
   us: Identity,
   sender: Identity,
   statements: Statements,
-): boolean {
+): string[] {
+  move(directory, sender, statements);
   const pinned = findPinned(directory, sender);
-  if (pinned?.key.id !== idOf(sender) || isEmpty(statements)) return false;
+  if (pinned?.key.id !== idOf(sender) || isEmpty(statements)) return [];
   const { contact, key } = pinned;
   const others = (ids: string[]) => ids.filter((id) => id !== idOf(us));
   const [vouched, retired] = [others(statements.vouched), others(statements.retired)];
@@ -46,7 +68,17 @@ export function hearFrom(
   if (siblings.has(key.id) && isInGoodStanding(contact, key)) {
     for (const id of retired) if (id !== key.id) siblings.delete(id);
   }
-  return hear(contact, key, { ...statements, vouched, retired }, isFree);
+  if (!hear(contact, key, { ...statements, vouched, retired }, isFree)) return [];
+
+  const isDealtWith = (id: string) => {
+    const sibling = keyOf(contact, id);
+    return (
+      id === idOf(us) ||
+      (!!sibling && (!!sibling.identity || isRetired(sibling) || sibling.removed))
+    );
+  };
+  const taken = statements.siblings.map(({ identity }) => idOf(identity)).filter(isDealtWith);
+  return [rosterId(statements), ...taken.map(siblingId)];
 }
 
 /** D1, and the part of D2 that is like it. */

@@ -151,11 +151,8 @@ export function takeIds(telling: Telling, roster: Roster, session: string, ids: 
 }
 
 /** D5, step 5. */
-export function owe(telling: Telling, statements: Statements): void {
-  const siblings = statements.siblings.map(({ identity }) => siblingId(idOf(identity)));
-  telling.owed = [...new Set([...telling.owed, rosterId(statements), ...siblings])].slice(
-    -MOST.ids,
-  );
+export function owe(telling: Telling, ids: string[]): void {
+  telling.owed = [...new Set([...telling.owed, ...ids])].slice(-MOST.ids);
 }
 
 export const hasAcknowledged = (telling: Telling, roster: Roster): boolean =>
