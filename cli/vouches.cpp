@@ -36,6 +36,17 @@ std::string dispute_line(std::string_view contact) {
   return concat(contradiction(contact), "; ", way_out(contact));
 }
 
+bool is_written_to(const Contact& contact, std::string_view fingerprint) {
+  return std::ranges::any_of(contact.devices, [&](const ContactDevice& device) {
+    return device.identity.fingerprint == fingerprint && device.trust != Trust::changed;
+  });
+}
+
+std::string still_in_use(std::string_view contact, const std::string& fingerprint) {
+  return concat("your messages still go to it; ask them, and if it is lost: pqwrap remove ",
+                shell_word(contact), " --device ", shortened(fingerprint));
+}
+
 std::string news_line(const News& news) {
   const std::string device = concat("the device ", describe(news.device), " of ", news.contact);
   switch (news.change) {
@@ -48,6 +59,9 @@ std::string news_line(const News& news) {
                     " was trusted on the word of a retired one; nothing more is sent to it");
     case Change::disputed:
       return dispute_line(news.contact);
+    case Change::reported:
+      return concat(describe(news.by), ", which you have under another name, says that ", device,
+                    " is retired; ", still_in_use(news.contact, news.device.fingerprint));
   }
   return {};
 }
@@ -82,7 +96,12 @@ std::vector<std::string> vouching_lines(const Contact& contact, std::span<const 
   std::vector<std::string> lines;
   bool disputed = false;
   for (const Vouching& key : vouches) {
-    if (key.contact != contact.name) continue;
+    if (key.contact != contact.name) {
+      if (key.retired_by.empty() || !is_written_to(contact, key.fingerprint)) continue;
+      lines.push_back(concat("  warning: ", key.contact, " says that ", shortened(key.fingerprint),
+                             " is retired; ", still_in_use(contact.name, key.fingerprint)));
+      continue;
+    }
     disputed = key.disputed;
     const bool is_retired = !key.retired_by.empty();
     if (!is_retired && key.vouched_by.empty()) continue;
@@ -123,7 +142,9 @@ void mention_news(Device& device, const Console& console) {
   // The message is out by now, and unread news keeps for the next one.
   for (const News& news : device.take_news().value_or(std::vector<News>())) {
     console.note(news_line(news), json::news(news),
-                 news.change == Change::disputed ? Tone::bad : Tone::doubtful);
+                 news.change == Change::disputed || news.change == Change::reported
+                     ? Tone::bad
+                     : Tone::doubtful);
   }
 }
 

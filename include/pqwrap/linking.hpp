@@ -42,6 +42,9 @@ enum class Change : std::uint8_t {
   retired = 1,   // Nothing more is encrypted for it.
   dropped = 2,   // Likewise, since it was trusted on the word of one that is retired.
   disputed = 3,  // Its statement conflicts with another's.
+  // A device of another contact's has retired it. That counts for nothing here, so it is still
+  // encrypted for until the user removes it.
+  reported = 4,
 };
 
 // The enumerator's name.

@@ -208,7 +208,7 @@ typedef struct pqwrap_vouching {
 
 typedef struct pqwrap_news {
   const char* contact;
-  const char* change; /* "vouched", "retired", "dropped" or "disputed". */
+  const char* change; /* "vouched", "retired", "dropped", "disputed" or "reported". */
   const pqwrap_identity* device;
   const pqwrap_identity* by;
 } pqwrap_news;

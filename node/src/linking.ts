@@ -42,8 +42,11 @@ export interface Vouching {
 /** A change in a contact's devices that one of them has brought about. */
 export interface News {
   contact: string;
-  /** A device is `dropped` if it was trusted on the word of one that is now retired. */
-  change: 'vouched' | 'retired' | 'dropped' | 'disputed';
+  /**
+   * A device is `dropped` if it was trusted on the word of one that is now retired. It is
+   * `reported` if another contact's device has retired it, and is then still encrypted for.
+   */
+  change: 'vouched' | 'retired' | 'dropped' | 'disputed' | 'reported';
   device: Identity;
   by: Identity;
 }

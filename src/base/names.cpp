@@ -34,7 +34,7 @@ std::string_view to_string(Kind kind) {
 }
 
 std::string_view to_string(Change change) {
-  return name_at(std::array{"vouched", "retired", "dropped", "disputed"}, change);
+  return name_at(std::array{"vouched", "retired", "dropped", "disputed", "reported"}, change);
 }
 
 Result<Kem> parse_kem(std::string_view name) {

@@ -6,7 +6,7 @@
 
 namespace pqwrap {
 
-[[nodiscard]] constexpr bool is_known(Change change) { return change <= Change::disputed; }
+[[nodiscard]] constexpr bool is_known(Change change) { return change <= Change::reported; }
 
 }  // namespace pqwrap
 

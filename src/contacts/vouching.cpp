@@ -57,6 +57,14 @@ std::optional<Change> change_between(KeyTrust before, KeyTrust now, bool is_disp
   return is_pinned(now) ? std::optional(Change::vouched) : std::nullopt;
 }
 
+Result<> keep_news(Directory& directory, std::vector<StoredNews> fresh) {
+  if (fresh.empty()) return {};
+  std::vector<StoredNews> news = TRY(directory.news());
+  std::ranges::move(fresh, std::back_inserter(news));
+  while (news.size() > limits::news) news.erase(news.begin());
+  return directory.save(news);
+}
+
 Result<> note_news(Directory& directory, const ContactRecord& before, const ContactRecord& contact,
                    const Peer& sender) {
   std::vector<StoredNews> fresh;
@@ -73,12 +81,36 @@ Result<> note_news(Directory& directory, const ContactRecord& before, const Cont
     if (change) note(*change, peer);
   }
   if (is_disputed && !before.lineage.is_disputed()) note(Change::disputed, sender);
-  if (fresh.empty() || !contact.acquainted) return {};
+  return contact.acquainted ? keep_news(directory, std::move(fresh)) : Result<>();
+}
 
-  std::vector<StoredNews> news = TRY(directory.news());
-  std::ranges::move(fresh, std::back_inserter(news));
-  while (news.size() > limits::news) news.erase(news.begin());
-  return directory.save(news);
+bool has_retired(const ContactRecord& contact, const Fingerprint& retirer, const Fingerprint& key) {
+  const KeyFacts* facts = contact.lineage.find(key);
+  return facts != nullptr && std::ranges::contains(facts->retired_by, retirer);
+}
+
+// D5, step 5: one person may be two contacts here, but no contact may retire another's key. So the
+// user is told, once, and decides. True if another contact still trusts one of the keys.
+Result<bool> report_retired_elsewhere(Directory& directory, const ContactRecord& before,
+                                      const ContactRecord& contact, const Peer& sender,
+                                      const siblings::Fingerprints& retired) {
+  bool is_any_in_use = false;
+  std::vector<StoredNews> fresh;
+  for (const Fingerprint& key : retired) {
+    const ContactRecord* other = TRY(contact_holding(directory, key));
+    if (other == nullptr || other == &contact || !other->acquainted) continue;
+    if (!is_pinned(other->trust_of(key))) continue;
+    is_any_in_use = true;
+    if (has_retired(before, sender.fingerprint, key) ||
+        !has_retired(contact, sender.fingerprint, key))
+      continue;
+    fresh.push_back({.contact = other->id,
+                     .change = Change::reported,
+                     .device = {TRY(directory.find_held(key)).value().describe()},
+                     .by = {sender.describe()}});
+  }
+  TRY(keep_news(directory, std::move(fresh)));
+  return is_any_in_use;
 }
 
 // Whether the contact would have taken the key on the word of `voucher`, had it been free.
@@ -178,9 +210,14 @@ Result<std::vector<Acknowledgement>> apply_roster(Directory& directory,
 
   TRY(note_news(directory, before, contact, *peer));
   if (was_heeded) TRY(heed_sibling(directory, sender, roster));
-  if (!was_heeded || !contact.acquainted) return {};
+  // A stranger in Signal must learn nothing of the user's contacts, and has no say about them.
+  if (!contact.acquainted) return {};
+  const bool is_unmet =
+      TRY(report_retired_elsewhere(directory, before, contact, *peer, roster.retired));
+  if (!was_heeded) return {};
 
-  std::vector<Acknowledgement> ids{statements.roster.id()};
+  std::vector<Acknowledgement> ids;
+  if (!is_unmet) ids.push_back(statements.roster.id());
   for (const Sibling& sibling : statements.siblings) {
     if (sibling.fingerprint == self.fingerprint || is_dealt_with(contact, sibling.fingerprint)) {
       ids.push_back(sibling.id());
@@ -245,6 +282,8 @@ Result<std::vector<Vouching>> list_vouches(Directory& directory) {
     for (const KeyFacts& key : contact->lineage.keys()) {
       const bool is_of_note = key.has_identity && (is_disputed || !key.vouched_by.empty());
       if (!is_of_note && !key.is_retired()) continue;
+      // What a stranger says about other people's keys is not worth showing.
+      if (!key.has_identity && !contact->acquainted) continue;
       vouches.push_back({.contact = contact->name,
                          .fingerprint = wire::hex(key.fingerprint),
                          .vouched_by = in_hex(key.vouched_by),

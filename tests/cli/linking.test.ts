@@ -138,6 +138,17 @@ test('a key that a thief retired before its card came can be removed and added',
   assert.equal(place.must('echo back | bob wrap -r alice | carol open'), 'back\n');
 });
 
+test('a retirement that comes under another name is shown until the user acts', (t) => {
+  const { place, desktop } = withLaptop(t);
+  place.must(`alice link --yes carol.card | carol link --yes; bob add laptop carol.card
+    echo 1 | bob wrap -r laptop | carol open; carol retire --yes ${desktop}`);
+  const advice = new RegExp(`is retired; .* pqwrap remove alice --device ${desktop}`);
+  assert.match(place.run('echo 2 | carol wrap -r bob | bob open').stderr, advice);
+  assert.match(place.must('bob status'), advice);
+  place.must(`bob remove alice --device ${desktop}`);
+  assert.doesNotMatch(place.must('bob status'), advice);
+});
+
 test('adding a card to a contact who has one is never silent', patience, async (t) => {
   const { place, desktop } = withLaptop(t);
   const devices = () => place.must('bob contacts alice').match(/(?<=device: .*")\w+(?=")/g);

@@ -67,5 +67,27 @@ TEST_F(RivalVouch, TheUserCanAcceptTheKeyUnderItsOwnersName) {
   EXPECT_TRUE(reaches(desktop));
 }
 
+using TwoNames = Family;
+
+TEST_F(TwoNames, ARetirementThatChangesNothingIsReportedOnceAndNotAcknowledged) {
+  link_devices(desktop, laptop);
+  bob.add(laptop);
+  const auto round_trips = [&] {
+    for (int trip = 0; trip < 3; ++trip) {
+      say(laptop, bob);
+      say(bob, laptop);
+    }
+  };
+  must(laptop->retire(desktop.fingerprint()));
+  round_trips();
+  EXPECT_EQ(news(), Lines{"reported desktop by laptop"});
+  EXPECT_EQ(trust(desktop), "verified");
+  EXPECT_EQ(must(laptop->own_devices()).unheard.size(), 1);
+
+  must(bob->remove("alice", desktop.fingerprint()));
+  round_trips();
+  EXPECT_TRUE(must(laptop->own_devices()).unheard.empty());
+}
+
 }  // namespace
 }  // namespace pqwrap::testing

@@ -78,7 +78,10 @@ export function hearFrom(
     );
   };
   const taken = statements.siblings.map(({ identity }) => idOf(identity)).filter(isDealtWith);
-  return [rosterId(statements), ...taken.map(siblingId)];
+  const isUnmet = directory.contacts.some(
+    (other) => other !== contact && trustedKeys(other).some(({ id }) => retired.includes(id)),
+  );
+  return [...(isUnmet ? [] : [rosterId(statements)]), ...taken.map(siblingId)];
 }
 
 /** D1, and the part of D2 that is like it. */
