@@ -84,12 +84,21 @@ void record(Device& device, const Contact& contact, const SafetyNumber& number,
                json::safety_numbers(contact_named(device, contact.name), {&number, 1}));
 }
 
+// A key that has a voucher may be verified on its word alone, which a retirement takes back.
+bool is_surely_compared(const Device& device, const Contact& contact, const std::string& key) {
+  const auto is_vouched_for = [&](const Vouching& known) {
+    return known.contact == contact.name && known.fingerprint == key && !known.vouched_by.empty();
+  };
+  return device_of(contact, key).trust == Trust::verified &&
+         std::ranges::none_of(must(device.vouches()), is_vouched_for);
+}
+
 void ask_about_each(Device& device, const Contact& contact, std::span<const SafetyNumber> numbers,
                     const Console& console, const AskForLine& read = ask_for_line) {
   bool declined = false;
   for (const SafetyNumber& number : numbers) {
     show(contact, {&number, 1}, console);
-    if (device_of(contact, number.fingerprint).trust == Trust::verified) continue;
+    if (is_surely_compared(device, contact, number.fingerprint)) continue;
     if (ask("Read it to each other, on a call or in person. Do both see these names and digits?",
             read)) {
       record(device, contact, number, console);

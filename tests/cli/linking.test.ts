@@ -149,6 +149,15 @@ test('a retirement that comes under another name is shown until the user acts', 
   assert.doesNotMatch(place.must('bob status'), advice);
 });
 
+test('comparing the number of a device that was vouched for is recorded', patience, async (t) => {
+  const { place, desktop, laptop } = linked(t);
+  const terminal = place.terminal(`bob verify alice --device ${laptop}`);
+  await terminal.answer('[y/N]', 'y\n');
+  await terminal.end();
+  place.must(`bob remove alice --device ${desktop}`);
+  assert.equal(place.must('echo 7 | carol wrap -r bob | bob open --verified'), '7\n');
+});
+
 test('adding a card to a contact who has one is never silent', patience, async (t) => {
   const { place, desktop } = withLaptop(t);
   const devices = () => place.must('bob contacts alice').match(/(?<=device: .*")\w+(?=")/g);
