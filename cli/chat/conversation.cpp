@@ -19,11 +19,19 @@ std::string advice_for(const Contact& contact) {
     return device.trust == Trust::verified;
   };
   if (contact.devices.empty()) return concat(contact.name, " has no device with pqwrap");
-  if (!std::ranges::all_of(contact.devices, &ContactDevice::confirmed)) {
+  // Nothing is sent to the others, so no session or comparison is owed to them.
+  std::vector<ContactDevice> readers = contact.devices;
+  std::erase_if(readers,
+                [](const ContactDevice& device) { return device.trust == Trust::changed; });
+  if (readers.empty()) {
+    return concat("no device of ", contact.name, " is trusted; see why with: pqwrap contacts ",
+                  shell_word(contact.name));
+  }
+  if (!std::ranges::all_of(readers, &ContactDevice::confirmed)) {
     return concat("greet ", contact.name,
                   " and take turns; no secrets until the session is confirmed");
   }
-  if (!std::ranges::all_of(contact.devices, is_verified)) {
+  if (!std::ranges::all_of(readers, is_verified)) {
     return concat("the session with ", contact.name,
                   " is confirmed; call them, and both type /verify");
   }

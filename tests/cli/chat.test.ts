@@ -111,6 +111,15 @@ test('two new users verify and send 20 messages, with one prompt each', patience
   place.expect('grep -rl "pong 10" .', { status: 1 });
 });
 
+test('a retired device is no reason to verify again', patience, async (t) => {
+  const place = Place.talking(t);
+  place.person('carol', 'Laptop');
+  place.must(`bob verify alice --yes; alice link --yes carol.card | carol link --yes
+    echo 1 | alice wrap -r bob | bob open; echo 2 | bob wrap -r alice | carol open
+    carol retire --yes ${place.fingerprint('alice')}; echo 3 | carol wrap -r bob | bob open`);
+  assert.match(await bobsChat(place).leaves(), /alice is verified, and the session is confirmed/);
+});
+
 test('keys edit the line, and a paste of armor leaves the draft alone', patience, async (t) => {
   const place = Place.talking(t);
   const bob = bobsChat(place);
