@@ -2,7 +2,7 @@
 import { badge, sign, walk } from '../../window/journey.ts';
 import { PageUser } from '../driver/page-user.ts';
 import type { Scenario } from './cast.ts';
-import { bodiesOn, deliver, ordinaryText, setPolicy } from './steps.ts';
+import { bodiesOn, converse, deliver, ordinaryText, setPolicy, verify } from './steps.ts';
 
 const journey: Scenario = {
   name: 'journey',
@@ -32,7 +32,10 @@ const signs: Scenario = {
   name: 'signs',
   claim: "a change made outside Desktop shows at once, and a message's sign survives a restart",
   async run(cast) {
-    const { alice, bob } = await cast.pair();
+    // Desktop opens a long conversation at its oldest unread message, and jsdom cannot scroll.
+    const { alice, bob } = await cast.newPair();
+    await converse(cast.stage, alice, bob);
+    verify(alice, bob);
     const user = new PageUser(alice, bob.aci);
     const [open, secret] = [ordinaryText(), cast.secret()];
     await deliver(alice, bob, open);
