@@ -104,7 +104,7 @@ class Linking final : public Target {
     const sealing::Fingerprint stolen{1};
     contacts::Lineage lineage(
         {{.fingerprint = stolen, .has_identity = true, .own = contacts::Level::verified}}, false);
-    lineage.hear(stolen, {.vouched = {owners}}, {owners});
+    lineage.apply_roster(stolen, {.vouched = {owners}}, {owners});
     bool owner_was_heard = false;
     while (!input.empty()) {
       const sealing::Fingerprint speaker{static_cast<std::uint8_t>(input.below(keys))};
@@ -114,7 +114,7 @@ class Linking final : public Target {
         const std::size_t kind = input.below(3);
         if (kind != 0) (kind == 1 ? roster.vouched : roster.retired).push_back({key});
       }
-      lineage.hear(speaker, roster, roster.vouched);
+      lineage.apply_roster(speaker, roster, roster.vouched);
       owner_was_heard |= speaker == owners;
       for (const contacts::KeyFacts& key : lineage.keys()) {
         check(!owner_was_heard || key.fingerprint == owners || !lineage.is_trusted(key),
