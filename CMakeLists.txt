@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pqwrap VERSION 1.0.0
+project(pqwrap VERSION 1.1.0
   DESCRIPTION "A post-quantum layer that wraps a message before Signal encrypts it"
   LANGUAGES C CXX)
 

@@ -5,7 +5,7 @@ import { addon } from './native.ts';
 import { encrypt, type Destination, type Source, type StreamOptions } from './streams.ts';
 import type { Inspection, InspectOptions, SendOptions, TextOrBytes } from './types.ts';
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.1.0". */
 export function version(): string {
   return addon.version();
 }

@@ -1,10 +1,10 @@
 // What a release has stored must open in every later one. The keys in these fixtures are
-// throw-away. Never make a released folder again: add a new one, by running Frozen.DISABLED_Make
-// with its name.
+// throw-away. Never make a released folder again: raise the version, run Frozen.DISABLED_Make, and
+// list the new folder below.
 #include <fstream>
 
 #include "signal/content/framing.hpp"
-#include "signal/layer.hpp"
+#include "signal/signs.hpp"
 #include "store/disk.hpp"
 #include "store/fixture.hpp"
 #include "support/devices.hpp"
@@ -15,7 +15,13 @@ namespace {
 class Frozen : public ::testing::Test {
  protected:
   static constexpr std::string_view passphrase = "throw-away";
+  static constexpr std::string_view raw_key =
+      "raw:000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
   static constexpr std::size_t long_size = 40000;
+
+  void use_release(std::string_view release) {
+    folder = fs::path(PQWRAP_SOURCE_DIR "/tests/fixtures") / release;
+  }
 
   static device::Environment at_the_time() {
     return {.clock = [] { return Time(std::chrono::sys_days(std::chrono::year(2027) / 1 / 1)); }};
@@ -95,16 +101,60 @@ class Frozen : public ::testing::Test {
       must(signal::receive(alice, {.hold = false}, hers, reply.content.value()));
     }
     must(alice.set_policy("bob", Policy::require));
+    must(signal::receive(bob, {.hold = false}, {.local = bob_address, .remote = alice_address},
+                         to_bob_by_signal(alice, 100)));
   }
 
-  const fs::path folder = PQWRAP_SOURCE_DIR "/tests/fixtures/1.0.0";
+  // Erin links a laptop, and later retires it. Neither it nor Frank has heard of that yet.
+  void make_linking() {
+    Device erin = new_home("erin");
+    Device laptop = new_home("laptop", raw_key);
+    Device frank = new_home("frank");
+    must(erin.add_contact("frank", must(frank.card())));
+    must(frank.add_contact("erin", must(erin.card())));
+    must(erin.verify("frank", frank.identity().fingerprint));
+    must(frank.verify("erin", erin.identity().fingerprint));
+    for (int trip = 0; trip < 2; ++trip) {
+      must(frank.open(must(erin.wrap("frank", {}))));
+      must(erin.open(must(frank.wrap("erin", {}))));
+    }
+    const std::string card = must(laptop.card());
+    save("link.bundle", must(erin.prepare_link(bytes_of(card))).bundle);
+    must(erin.link(bytes_of(card)));
+    save("vouching.wrapped", must(erin.wrap("frank", bytes_of("vouching"))));
+    must(erin.retire(laptop.identity().fingerprint));
+    save("retiring.wrapped", must(erin.wrap("frank", bytes_of("retiring"))));
+
+    std::string text;
+    for (const auto& part : must(armor_in_parts(must(erin.seal("frank", pattern(1000))), 1000)))
+      text += part + "\n";
+    save("parts.txt", bytes_of(text));
+  }
+
+  Device new_home(const std::string& name, store::Passphrase given = no_passphrase,
+                  Kem kem = Kem::ml_kem_768) {
+    must(Device::create({.name = name, .kem = kem, .home = scratch / name, .passphrase = given}));
+    return load(scratch / name, given);
+  }
+
+  fs::path folder;
   const signal::Address alice_address{.account = "aaaaaaaa-0000-4000-8000-000000000001",
                                       .device = 2};
   const signal::Address bob_address{.account = "bbbbbbbb-0000-4000-8000-000000000002", .device = 2};
   Scratch scratch;
 };
 
-TEST_F(Frozen, CardsBackupsAndSealedMessagesOpen) {
+class Released : public Frozen, public ::testing::WithParamInterface<std::string_view> {
+ protected:
+  Released() { use_release(GetParam()); }
+};
+INSTANTIATE_TEST_SUITE_P(Frozen, Released, ::testing::Values("1.0.0", "1.1.0"));
+
+// For the formats that release 1.0 lacks.
+class ReleasedWithLinking : public Released {};
+INSTANTIATE_TEST_SUITE_P(Frozen, ReleasedWithLinking, ::testing::Values("1.1.0"));
+
+TEST_P(Released, CardsBackupsAndSealedMessagesOpen) {
   for (const Kem kem : all_kems) {
     const std::string name(to_string(kem));
     Device owner = must(Device::restore(file(name + ".backup"), {.backup_passphrase = passphrase}));
@@ -117,7 +167,7 @@ TEST_F(Frozen, CardsBackupsAndSealedMessagesOpen) {
   }
 }
 
-TEST_F(Frozen, ABackupKeepsContactsTrustAndPolicy) {
+TEST_P(Released, ABackupKeepsContactsTrustAndPolicy) {
   const Device alice =
       must(Device::restore(file("alice.backup"), {.backup_passphrase = passphrase}));
   const Contact bob = must(alice.contact(bob_address.account));
@@ -128,7 +178,7 @@ TEST_F(Frozen, ABackupKeepsContactsTrustAndPolicy) {
   EXPECT_EQ(must(alice.settings()).rekey_interval, 1U);
 }
 
-TEST_F(Frozen, TwoHomesCarryTheirConversationOn) {
+TEST_P(Released, TwoHomesCarryTheirConversationOn) {
   Device alice = home_of("alice", passphrase);
   Device bob = home_of("bob");
   EXPECT_EQ(text(bob, file("opened.wrapped")), "already_opened");
@@ -148,7 +198,7 @@ TEST_F(Frozen, TwoHomesCarryTheirConversationOn) {
   EXPECT_EQ(must(inspect(must(alice.wrap("bob", {})))).recipients.at(0).session, session);
 }
 
-TEST_F(Frozen, AStrangersSessionAndAnUnusedPrekeySurvive) {
+TEST_P(Released, AStrangersSessionAndAnUnusedPrekeySurvive) {
   Device bob = home_of("bob");
   const Stranger stranger = must(bob.strangers()).at(0);
   must(bob.accept(stranger.identity.fingerprint, "carol"));
@@ -156,8 +206,43 @@ TEST_F(Frozen, AStrangersSessionAndAnUnusedPrekeySurvive) {
   EXPECT_EQ(text(bob, file("first.wrapped")), "first");
 }
 
+TEST_P(ReleasedWithLinking, ABundleOpensInAHomeWithARawKey) {
+  Device laptop = home_of("laptop", raw_key);
+  EXPECT_EQ(must(laptop.link(file("link.bundle"))).name, "erin");
+  EXPECT_EQ(must(laptop.contact("frank")).devices.at(0).trust, Trust::verified);
+}
+
+TEST_P(ReleasedWithLinking, StatementsAboutDevicesCount) {
+  const OwnDevices own = must(home_of("erin").own_devices());
+  EXPECT_EQ(own.unheard.size(), 1U);
+  Device frank = home_of("frank");
+  for (const auto& [name, change] :
+       {std::pair("vouching", Change::vouched), {"retiring", Change::retired}}) {
+    EXPECT_EQ(text(frank, file(name + std::string(".wrapped"))), name);
+    const News news = must(frank.take_news()).at(0);
+    EXPECT_EQ(news.change, change);
+    EXPECT_EQ(news.device.fingerprint, own.retired.at(0));
+  }
+}
+
+TEST_P(ReleasedWithLinking, ArmorInPartsOpens) {
+  EXPECT_EQ(must(home_of("frank").open(file("parts.txt"))).plaintext, pattern(1000));
+}
+
+TEST_P(ReleasedWithLinking, AHomeRemembersHowEachMessageTravelled) {
+  Device bob = home_of("bob");
+  const auto signs = must(signal::Signs::load(bob, alice_address.account));
+  EXPECT_EQ(signs.of(alice_address.account, std::array<std::uint64_t, 1>{100}),
+            signal::Sign::inside);
+  // A data message that deletes the one with the timestamp 100.
+  const Bytes deletion = signal::pad(Bytes{0x0a, 5, 0x8a, 0x01, 2, 0x08, 100});
+  const signal::Route from_phone{.local = bob_address, .remote = {alice_address.account, 1}};
+  EXPECT_EQ(must(signal::receive(bob, {}, from_phone, deletion)).outcome, signal::Outcome::refused);
+}
+
 // A disk that takes nothing more, or half a write, leaves the files as a crash at that step does.
 TEST_F(Frozen, AMigrationThatIsCutShortAtAnyStepLosesNothing) {
+  use_release("1.0.0");
   const Disk disk;
   const auto contents = [](const fs::path& home) {
     const auto store = must(store::open(home, no_passphrase));
@@ -193,12 +278,12 @@ TEST_F(Frozen, AMigrationThatIsCutShortAtAnyStepLosesNothing) {
 }
 
 TEST_F(Frozen, DISABLED_Make) {
+  use_release(version());
   ASSERT_TRUE(fs::create_directory(folder)) << "a released folder is never made again";
-  must(Device::create({.name = "alice", .home = scratch / "alice", .passphrase = passphrase}));
-  must(Device::create({.name = "bob", .kem = Kem::x_wing, .home = scratch / "bob"}));
+  make_linking();
   {
-    Device alice = load(scratch / "alice", passphrase);
-    Device bob = load(scratch / "bob", no_passphrase);
+    Device alice = new_home("alice", passphrase);
+    Device bob = new_home("bob", no_passphrase, Kem::x_wing);
     must(alice.add_contact("bob", must(bob.card())));
     must(bob.add_contact("alice", must(alice.card())));
     must(alice.verify("bob", bob.identity().fingerprint));
@@ -226,7 +311,7 @@ TEST_F(Frozen, DISABLED_Make) {
     save("reply.wrapped", must(bob.wrap("alice", bytes_of("reply"))));
     save("alice.backup", must(alice.backup(passphrase)));
   }
-  for (const std::string name : {"alice", "bob"})
+  for (const std::string name : {"alice", "bob", "erin", "laptop", "frank"})
     fs::copy_file(scratch / name / "pqwrap.db", folder / (name + ".db"));
 }
 
