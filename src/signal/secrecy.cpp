@@ -25,10 +25,20 @@ Ledger::Id undated_id(const Bytes& outline, std::string_view address) {
   return Ledger::id_of("undated", thing);
 }
 
-std::vector<std::string> addresses_of(const Exchange& exchange) {
-  if (exchange.audience() == Audience::several) return exchange.content().conversations;
+// The addresses at which the content may have been written before. A conversation that began with a
+// phone number has had two.
+Result<std::vector<std::string>> addresses_of(const Exchange& exchange) {
   const bool is_known = exchange.has_one_conversation() || !exchange.account().is_own;
-  return {is_known ? exchange.conversation().address : ""};
+  const std::vector<std::string> current =
+      exchange.audience() == Audience::several
+          ? exchange.content().conversations
+          : std::vector{is_known ? exchange.conversation().address : std::string()};
+  std::vector<std::string> all = current;
+  for (const std::string& address : current) {
+    if (const ContactRecord* account = TRY(exchange.directory().find_at(address)))
+      std::ranges::copy(account->phone_identities, std::back_inserter(all));
+  }
+  return all;
 }
 
 Result<bool> was_required(const Exchange& exchange, Timestamp message) {
@@ -75,7 +85,7 @@ Result<bool> must_stay_inside(const Exchange& exchange, const Ledger& ledger) {
   if (is_dated(exchange)) return was_required(exchange, content.timestamp);
 
   const Bytes outline = outline_of(content);
-  for (const std::string& address : addresses_of(exchange)) {
+  for (const std::string& address : TRY(addresses_of(exchange))) {
     if (TRY(ledger.has(undated_id(outline, address), Side::inside))) return true;
   }
   return false;

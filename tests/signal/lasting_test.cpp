@@ -52,6 +52,15 @@ TEST_F(Strangers, ABundledNumbersRequireFollowsAConversationThatHasMoved) {
   EXPECT_EQ(laptop.send_to(bob.phone(), say()).code(), "no_card");
 }
 
+TEST_F(Strangers, AStoryRefusedAtANumberStaysInsideAtItsAccount) {
+  const Address number{.account = phone_identity_from_bytes(Bytes(16, 1)).value(), .device = 1};
+  alice.require(number.account);
+  EXPECT_EQ(alice.send_to(number, story()).code(), "no_card");
+  alice.relax(number.account);
+  alice.take_stock(bob.phone(), receipt() + field(10, field(1, Bytes(16, 1))));
+  EXPECT_EQ(alice.send_to(bob.phone(), story()).code(), "no_card");
+}
+
 Bytes photo_story() { return field(9, field(3, field(3, Bytes(64, 9)))); }
 
 TEST_F(Friends, AKeyFromAnothersStoryStaysOnItsSideInOurs) {
