@@ -76,6 +76,17 @@ Result<std::vector<Peer>> only_vouched_for(Directory& directory) {
   return peers;
 }
 
+// The keys that the contact has shown in Signal, and that another has only shown before it.
+Result<std::vector<Peer>> claimed_by_others(Directory& directory, const ContactRecord& contact) {
+  std::vector<Peer> peers;
+  for (const ContactKey& key : contact.keys) {
+    const std::optional<Peer> held = TRY(directory.find_held(key.fingerprint));
+    const ContactRecord* holder = held && !key.held ? TRY(directory.contact_of(*held)) : nullptr;
+    if (holder != nullptr && holder->only_claims(key.fingerprint)) peers.push_back(*held);
+  }
+  return peers;
+}
+
 // Ends the demands that an account has made in any conversation, under one key or under any.
 Result<> forget_demands(Directory& directory, const ContactRecord& account,
                         const std::optional<Fingerprint>& key) {
@@ -235,7 +246,7 @@ Result<Identity> add_contact(Directory& directory, std::string_view name, const 
 
 Result<Identity> replace_devices(Directory& directory, std::string_view name,
                                  const sealing::Card& card) {
-  const Identity added = TRY(add_contact(directory, name, card, {.another_device = true}));
+  Identity added = TRY(add_contact(directory, name, card, {.another_device = true}));
   const Peer kept = TRY(directory.find_held(card.identity.fingerprint())).value();
   ContactRecord& contact = directory.edit(*TRY(directory.contact_of(kept)));
   for (const Peer& old : TRY(directory.held_by(contact))) {
@@ -251,7 +262,9 @@ Result<Identity> accept(Directory& directory, std::string_view fingerprint, std:
   std::vector<Peer> candidates =
       named != nullptr ? TRY(directory.held_by(*named)) : std::vector<Peer>();
   std::ranges::move(TRY(directory.strangers()), std::back_inserter(candidates));
-  const std::vector<Peer> movable = TRY(only_vouched_for(directory));
+  std::vector<Peer> movable = TRY(only_vouched_for(directory));
+  if (named != nullptr)
+    std::ranges::move(TRY(claimed_by_others(directory, *named)), std::back_inserter(movable));
   std::ranges::copy(movable, std::back_inserter(candidates));
   const Peer peer = TRY(by_fingerprint(std::move(candidates), fingerprint));
   ContactRecord& contact = *TRY(contact_for_key(directory, name, [&](const ContactRecord& found) {
@@ -259,8 +272,8 @@ Result<Identity> accept(Directory& directory, std::string_view fingerprint, std:
   }));
   TRY(adopt_name(directory, contact, name));
 
-  const auto vouched = std::ranges::find(movable, peer.fingerprint, &Peer::fingerprint);
-  if (vouched != movable.end() && vouched->contact != contact.id)
+  const auto unproved = std::ranges::find(movable, peer.fingerprint, &Peer::fingerprint);
+  if (unproved != movable.end() && unproved->contact != contact.id)
     TRY(take_from_claimant(directory, peer));
   const std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
   if (!held) {

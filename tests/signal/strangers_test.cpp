@@ -45,6 +45,13 @@ TEST_F(Outsiders, ShowingOurOtherDesktopsCardFirstDoesNotKeepItOut) {
   EXPECT_EQ(laptop.send_to(alice, receipt()).outcome, Outcome::wrapped);
 }
 
+TEST_F(Outsiders, ShowingACardFirstDoesNotKeepTheUserFromAcceptingIt) {
+  alice.take_stock(carol.address, with_card_of(bob, receipt()));
+  bob.tell(alice, say());
+  alice.accept(bob);
+  EXPECT_EQ(alice.trust_in(bob), Trust::pinned);
+}
+
 TEST_F(Outsiders, NoReceiptAsksForTheProofOfAKeyThatWeKnow) {
   alice.meet(bob);
   alice.take_stock(carol.address, with_card_of(bob, say(texts::withheld)));
