@@ -65,6 +65,8 @@ void Oracle::wrote(Address by, Id conversation, const Message& message) {
   });
   written.under_require =
       seats_.contains(by) && !seats_.at(by).stolen && is_under_require(by, conversation);
+  if (message.kind == MessageKind::invitation)
+    histories_[by].invited.insert(owner_of(conversation));
   // A sender key shows no readers. So a story heeds the demands of all but strangers, and without
   // the host's facts that is anyone to whom this Desktop has not written.
   std::set<Id>& written_to = histories_[by].written_to;
@@ -89,10 +91,13 @@ void Oracle::retired(Address by, Address lost) {
   histories_[by].heard_retired.insert(lost);
 }
 
-// A confirmed frame that was made after a retirement tells of it.
+// A confirmed frame that was made after a retirement tells of it. A key that only Signal has
+// brought has no say about one that the user has added.
 void Oracle::note_retirement(const Envelope& envelope) {
   const auto found = retirements_.find(envelope.from);
   if (found == retirements_.end() || found->second.second >= envelope.step) return;
+  const Desktop& teller = seats_.at(envelope.from).desktop;
+  if (seats_.at(owner_of(envelope.to)).user.is_shown_as_outranked(teller)) return;
   histories_[owner_of(envelope.to)].heard_retired.insert(found->second.first);
 }
 
@@ -223,6 +228,13 @@ bool Oracle::came_stock(const Envelope& envelope, const Message& seen) const {
   return !is_framed_too && holds(envelope.padded, seen.text);
 }
 
+// An invitee's first reply bears no mark, though nothing can prove its sender yet.
+bool Oracle::awaits_first_reply(Address desktop, Id account) {
+  const History& history = histories_[desktop];
+  return history.invited.contains(account) &&
+         !std::ranges::contains(history.proved, account, &Address::id);
+}
+
 void Oracle::check_integrity(const Envelope& envelope, const Message& seen, Id conversation,
                              bool applies) {
   const Address reader = owner_of(envelope.to);
@@ -237,9 +249,11 @@ void Oracle::check_integrity(const Envelope& envelope, const Message& seen, Id c
                        envelope.author->id == owner_of(envelope.from.id) &&
                        !histories_[reader].heard_retired.contains(*envelope.author);
   const bool taken_on_trust =
-      framed && envelope.frame_maker != FrameMaker::impostor &&
-      ((!verified && author != reader.id && envelope.frame_maker == FrameMaker::forger) ||
-       thief_passes_for(envelope.from.id, reader));
+      framed &&
+      (envelope.frame_maker == FrameMaker::impostor
+           ? !verified && awaits_first_reply(reader, author)
+           : (!verified && author != reader.id && envelope.frame_maker == FrameMaker::forger) ||
+                 thief_passes_for(envelope.from.id, reader));
   if (!genuine && !taken_on_trust && alters(seen)) {
     histories_[reader].altered_without_protection.emplace(author, seen.target);
     check_alterations(reader, {author, seen.target});

@@ -75,6 +75,7 @@ class Oracle {
   struct History {
     std::multimap<Id, Binding> bindings;
     std::set<Id> written_to;
+    std::set<Id> invited;
     std::set<Address> proved;
     std::set<Address> heard_retired;
     std::set<MessageId> protected_messages;
@@ -85,6 +86,7 @@ class Oracle {
   [[nodiscard]] bool require_is_nowhere_near(const Written& written) const;
   [[nodiscard]] bool came_stock(const Envelope& envelope, const Message& seen) const;
   [[nodiscard]] bool thief_passes_for(Id account, Address desktop);
+  [[nodiscard]] bool awaits_first_reply(Address desktop, Id account);
   void note_retirement(const Envelope& envelope);
   void note_command(const Command& command);
   void note_binding(const Envelope& envelope, const Message& seen, Id conversation);

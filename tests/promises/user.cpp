@@ -177,6 +177,14 @@ bool User::has_overridden(Id conversation) const {
   return overridden_.contains(desktop_.current(conversation));
 }
 
+bool User::is_shown_as_outranked(const Desktop& other) const {
+  const Result<Contact> contact = desktop_.device().contact(signal_id(other.address().id));
+  return contact && std::ranges::any_of(contact->devices, [&](const ContactDevice& device) {
+           return device.identity.fingerprint == other.fingerprint() &&
+                  device.trust == Trust::changed;
+         });
+}
+
 bool User::is_shown_a_retirement(Id account) const {
   const Result<Contact> contact = desktop_.device().contact(signal_id(account));
   return contact &&

@@ -27,6 +27,8 @@ class User {
   // Whether the user can find out why the conversation is under `require`: by their own policy, or
   // by the demand of someone who is named, and whom they have not overridden.
   [[nodiscard]] bool is_shown_a_cause(Id conversation) const;
+  // Whether that Desktop's key is listed as `changed`, beside one that the user has approved.
+  [[nodiscard]] bool is_shown_as_outranked(const Desktop& other) const;
   // Whether the user can see that one of the account's keys is retired.
   [[nodiscard]] bool is_shown_a_retirement(Id account) const;
 

@@ -14,6 +14,8 @@ constexpr Time first_day = std::chrono::sys_days(std::chrono::year(2030) / 1 / 1
 // How long Desktop reuses an upload, and how long it answers a request to resend.
 constexpr days upload_life{3};
 constexpr days resend_life{14};
+// After this an upload is gone from the server, so a client that retries makes another.
+constexpr days server_life{45};
 
 // Each text and key is unique, so that it can be looked for in any bytes.
 std::string text_of_step(StepNumber step) { return "<text " + std::to_string(step) + ">"; }
@@ -166,6 +168,7 @@ class World {
     if (found == log_.end() || desktop_at(found->second.write.by) == nullptr) return;
     const Logged& logged = found->second;
     const Address by = logged.write.by;
+    if (!logged.message.attachment_key.empty() && now() - logged.written > server_life) return;
     if (!again.to) {
       send_to_all(again.message);
     } else if (logged.recipients.contains(again.to->id) && again.to != by &&
