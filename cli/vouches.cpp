@@ -70,6 +70,7 @@ std::string news_line(const News& news) {
 
 std::vector<std::string> own_device_lines(const OwnDevices& own, const Identity& self) {
   std::vector<std::string> lines;
+  lines.reserve(own.linked.size());
   for (const Identity& linked : own.linked) {
     lines.push_back(concat("linked device: ", describe(linked)));
   }

@@ -57,7 +57,7 @@ std::size_t Outbox::index_of(std::optional<std::size_t> number) const {
 
 std::string Outbox::name_of(const Place& place) const {
   const std::size_t count = objects_[place.object].size();
-  const std::string name = concat("#", std::to_string(place.object + 1));
+  std::string name = concat("#", std::to_string(place.object + 1));
   if (count == 1) return name;
   return concat(name, " (part ", std::to_string(place.part + 1), " of ", std::to_string(count),
                 ")");

@@ -66,7 +66,7 @@ Result<const HomeSettings*> Directory::settings() {
 }
 
 Result<HomeSettings*> Directory::edit_settings() {
-  TRY(settings());
+  std::ignore = TRY(settings());
   settings_edited_ = true;
   return &*settings_;
 }

@@ -69,6 +69,7 @@ enum class TrustEvent : std::uint8_t {
 }
 
 // The only way in which a key's trust changes.
+// NOLINTNEXTLINE(readability-function-cognitive-complexity): it is a table.
 [[nodiscard]] constexpr KeyTrust after(KeyTrust trust, TrustEvent event) {
   using enum KeyTrust;
   if (trust == retired) return event == TrustEvent::removed ? unknown : retired;

@@ -192,7 +192,8 @@ TEST_F(Friends, ContentFarOverTheServersLimitIsNotRead) {
 TEST_F(Strangers, StrangersCannotStartConversationsWithoutEnd) {
   must(device::Core::of(bob.device)->write([](device::Transaction& transaction) -> Result<> {
     for (std::uint32_t number = 0; number < limits::conversations; ++number) {
-      TRY(transaction.directory.at_address(std::to_string(number), Recording::if_room));
+      std::ignore =
+          TRY(transaction.directory.at_address(std::to_string(number), Recording::if_room));
     }
     return {};
   }));
