@@ -76,6 +76,13 @@ std::error_code File::sync() const {
   return ::fsync(number_) == 0 || errno == EINVAL ? std::error_code() : last_error();
 }
 
+// Once a file's times have been read, Linux gives its next write a new one, and then syncing takes
+// twice as long. So this asks for the number alone.
+FileNumber number_of(const std::filesystem::path& path) {
+  struct statx status{};
+  return ::statx(AT_FDCWD, path.c_str(), 0, STATX_INO, &status) == 0 ? status.stx_ino : 0;
+}
+
 SystemResult<FileFacts> facts_of(const std::filesystem::path& path) {
   struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return std::unexpected(last_error());

@@ -70,6 +70,8 @@ struct FileFacts {
   bool is_private = false;  // No other user may use it in any way.
 };
 
+// 0 if there is no such file. It is cheap enough to ask at every commit.
+[[nodiscard]] FileNumber number_of(const std::filesystem::path& path);
 // Follows a link.
 [[nodiscard]] SystemResult<FileFacts> facts_of(const std::filesystem::path& path);
 [[nodiscard]] std::error_code make_private_folder(const std::filesystem::path& path);

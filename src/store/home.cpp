@@ -116,10 +116,7 @@ bool Home::log_is_empty() const {
 }
 
 LogFiles Home::log_files() const {
-  const auto number_of = [](const fs::path& path) {
-    return os::facts_of(path).value_or(os::FileFacts{}).number;
-  };
-  return {.log = number_of(log()), .index = number_of(log_index())};
+  return {.log = os::number_of(log()), .index = os::number_of(log_index())};
 }
 
 Result<> Home::check_length(std::uintmax_t page_size) const {

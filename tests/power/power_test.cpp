@@ -287,8 +287,9 @@ TEST_F(Saving, StockCopiesSealsAndHeldOpensNeedNoSync) {
   EXPECT_EQ(opened.unsaved, std::nullopt);
   must(release(alice.device, std::array{opened.hold.value()}));
   EXPECT_EQ(alice.send_to(bob.phone(), text_at(++time)).unsaved, std::nullopt);
-  alice.mode = Mode::seal;
+  alice.mode = bob.mode = Mode::seal;
   EXPECT_EQ(alice.send_to(bob, text_at(++time)).unsaved, std::nullopt);
+  EXPECT_EQ(alice.take(bob, bob.send_to(alice, text_at(++time))).unsaved, std::nullopt);
 }
 
 TEST_F(Saving, AnyOtherChangeToAContactNeedsOne) {
