@@ -36,7 +36,7 @@ std::vector<Command> message_commands() {
        .description =
            "Takes a binary message, or text with any number of messages in it. A wrapped "
            "message's key is deleted only after its plaintext is written. If the sender "
-           "is not as --from or --verified demands, nothing is written or deleted.",
+           "is not as --from or --verified demands, no plaintext is written and the key stays.",
        .operands = {operand::input},
        .options = {option::from, option::verified, option::keep, option::output, option::force},
        .examples = {"pqwrap open chat.txt", "pqwrap open --from bob -o map.jpg map.pqw",

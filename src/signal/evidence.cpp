@@ -201,7 +201,8 @@ Result<> log_arrival(const Exchange& exchange, const Arrival& arrival, const Rep
   // If this were lost, a later frame with the same timestamp would lend the message its sign.
   // Anyone can seal a frame, so among those there is no better sign to borrow.
   const bool is_sealed = report.trust == Trust::anonymous && report.outcome == Outcome::wrapped;
-  const bool speaks_against = !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
+  const bool speaks_against =
+      !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
   return edit_log(exchange, address, add,
                   speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless);
 }

@@ -13,7 +13,7 @@
 // - A conversation's counts and other notes of activity: ContactRecord::take_activity().
 // - A timeline's note of a plain message, or of one that no promise guards: loss_of() in
 //   integrity.cpp.
-// - The evidence for a message's sign, unless it speaks against a message from someone
+// - The evidence for a message's sign, unless it speaks against an unsealed message from someone
 //   who has the layer: log_arrival() in evidence.cpp.
 //
 // A send is never among them. If its chain went back, a key would be used twice, and a forgotten
