@@ -146,19 +146,22 @@ void Conversation::take_cards(std::span<const Result<Bytes>> cards, bool alone) 
     console_->prompt(concat("pinned ", describe(pinned), " for ", names_.front()));
     return;
   }
-  // Anyone can put a card into a chat, so one that is only come across adds no device.
+  // Anyone can put a card into a chat, so one that is only come across changes nothing. Adding even
+  // a listed device's card would make it trusted on the user's own word.
   for (const Result<Bytes>& object : cards) {
     const Card card = must(object.and_then(as_card));
     const auto is_its_device = [&](const ContactDevice& device) {
-      return device.identity.fingerprint == card.identity.fingerprint;
+      return device.identity.fingerprint == card.identity.fingerprint &&
+             device.trust != Trust::changed;
     };
     const std::vector<Contact> all = contacts();
     const auto owner = std::ranges::find_if(all, [&](const Contact& contact) {
       return std::ranges::any_of(contact.devices, is_its_device);
     });
     if (owner != all.end()) {
-      must(device_.add_contact(owner->name, card.binary));  // It may be newer.
-      if (alone) console_->prompt(concat("that is the card of ", owner->name, ", which is pinned"));
+      if (!alone) continue;
+      console_->prompt(concat("that is the card of ", owner->name, ", which is pinned"));
+      console_->hint("if the one that you have has expired, give this one to: pqwrap add NAME");
     } else if (card.identity.fingerprint != self.fingerprint) {
       console_->note(concat("the card of ", describe(card.identity),
                             " is not used; if it should be, give it to: pqwrap add NAME"),

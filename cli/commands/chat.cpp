@@ -161,6 +161,10 @@ class Chat {
     for (; entry.kind == Entry::Kind::paste; entry = read(question, {})) {
       console_->prompt("answer first, then paste that again");
     }
+    if (entry.kind == Entry::Kind::idle) {
+      locking_ = true;
+      throw Failure(Errc::invalid_argument, "there was no answer, so nothing more is verified");
+    }
     return entry.kind == Entry::Kind::line ? std::optional(std::move(entry.text)) : std::nullopt;
   }
 

@@ -54,7 +54,9 @@ std::optional<Change> change_between(KeyTrust before, KeyTrust now, bool is_disp
   if (before == now) return std::nullopt;
   if (now == KeyTrust::retired) return Change::retired;
   if (now == KeyTrust::ousted) return is_disputed ? std::nullopt : std::optional(Change::dropped);
-  return is_pinned(now) ? std::optional(Change::vouched) : std::nullopt;
+  const bool has_risen = !is_pinned(before) || (is_verified(now) && !is_verified(before)) ||
+                         (is_approved(now) && !is_approved(before));
+  return is_pinned(now) && has_risen ? std::optional(Change::vouched) : std::nullopt;
 }
 
 Result<> keep_news(Directory& directory, std::vector<StoredNews> fresh) {

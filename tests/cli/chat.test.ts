@@ -195,6 +195,33 @@ test('a pasted chat shows what is new, as text, and pins no card', patience, asy
   place.expect('bob open binary | wc -c', { stdout: '1\n', stderr: /from alice/ });
 });
 
+test('a pasted card does not bring back a device that was dropped', patience, async (t) => {
+  const place = Place.talking(t);
+  // Carol's home is Alice's laptop, and Eve's is one that a thief has linked.
+  place.person('carol', 'Alice');
+  place.person('eve', 'Alice');
+  const first = place.fingerprint('alice');
+  place.must(`for new in carol eve; do alice link --yes $new.card | $new link --yes; done
+    for round in 1 2 3; do
+      for from in alice carol; do echo hi | $from wrap -r bob | bob open; done
+      echo hi | bob wrap -r alice > reply; alice open reply; carol open reply
+    done`);
+  const bob = bobsChat(place);
+  await bob.pastes(place.read('eve.card').toString(), 'which is pinned');
+  place.must(`carol retire --yes ${first}; echo lost | carol wrap -r bob | bob open`);
+  await bob.pastes(place.read('eve.card').toString(), 'is not used');
+  await bob.leaves();
+  place.must('echo secret | bob wrap -r alice > last; carol open last; ! eve open last');
+});
+
+test('a question that nobody answers locks the chat', patience, async (t) => {
+  const bob = bobsChat(Place.talking(t), '--lock-after 2');
+  await bob.types('/verify\r');
+  await bob.sees('there was no answer');
+  await bob.terminal.answer('locked', ctrlD);
+  await bob.terminal.end();
+});
+
 test('a lock hides the conversation until the passphrase is given', patience, async (t) => {
   const place = Place.talking(t);
   const message = place.must('echo rendezvous | alice wrap -r bob -a');

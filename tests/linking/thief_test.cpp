@@ -59,6 +59,16 @@ TEST_F(Thief, WhatItVouchedForGoesWithItThroughAnyChain) {
   EXPECT_TRUE(reaches(laptop));
 }
 
+TEST_F(Thief, AKeyThatLosesItsVoucherIsNotReportedAsVouchedFor) {
+  introduce(desktop, accomplice);
+  must(bob->add_contact("alice", must(accomplice->card())));
+  must(bob->take_news());
+  must(laptop->retire(desktop.fingerprint()));
+  tell(laptop);
+  EXPECT_EQ(trust(accomplice), "pinned");
+  EXPECT_EQ(news(), (Lines{"retired desktop by laptop"}));
+}
+
 TEST_F(Thief, TwoThatRetireEachOtherStopSendingIfTheOwnerIsFirst) {
   must(laptop->retire(desktop.fingerprint()));
   must(desktop->retire(laptop.fingerprint()));
