@@ -1,7 +1,7 @@
 // Protobuf fields that Signal's schema does not name.
 import type { Bytes } from './libsignal.ts';
 
-function varint(value: number): number[] {
+export function varint(value: number): number[] {
   return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...varint(value >>> 7)];
 }
 

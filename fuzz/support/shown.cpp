@@ -35,7 +35,7 @@ Bytes grow(Input& input, const signal::schema::Message& type) {
     if (field == nullptr || field->type == Type::fixed64) continue;
     if (field->type == Type::message) {
       signal::append_field(message, number, grow(input, *field->message));
-    } else if (field->type == Type::number) {
+    } else if (field->type == Type::number || field->type == Type::wide_number) {
       writer.bytes(signal::number_field(number, input.byte()));
     } else {
       signal::append_field(message, number, grow_bytes(input));

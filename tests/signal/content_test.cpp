@@ -20,6 +20,19 @@ bool is_irregular(const Bytes& encoded) {
          content.audience == Audience::unclear && !content.data;
 }
 
+// Signal Desktop's parser reads ten bytes for the first of these, and drops the second's top bit.
+TEST(Content, ANumberThatIsTooLongForItsFieldIsIrregular) {
+  for (const Bytes& number :
+       {Bytes{0x80, 0x80, 0x80, 0x80, 0x80, 0x00}, Bytes{0x82, 0x80, 0x80, 0x80, 0x10}}) {
+    EXPECT_TRUE(is_irregular(data(Bytes{12 << 3} + number)));
+    EXPECT_TRUE(is_irregular(sync(field(14, Bytes{4 << 3} + number))));
+    EXPECT_TRUE(is_irregular(data(field(26, field(3, number)))));
+    EXPECT_FALSE(is_irregular(data(Bytes{7 << 3} + number)));
+    EXPECT_FALSE(is_irregular(field(5, field(2, number))));
+  }
+  EXPECT_FALSE(is_irregular(data(number_field(5, 0xFFFFFFFF))));
+}
+
 TEST(Content, AllThatAUserWritesIsAuthored) {
   EXPECT_EQ(kind_of(say()), Kind::authored);
   for (const std::uint32_t part : {2U, 8U, 9U, 10U, 11U, 16U, 18U, 20U, 21U, 22U, 24U, 26U, 27U}) {

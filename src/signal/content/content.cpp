@@ -14,21 +14,30 @@ using schema::Effect;
 using schema::FieldType;
 using schema::Type;
 
-bool is_packed_list(ByteView payload) {
-  wire::Reader reader(payload, "a list");
+bool holds_only_varints(ByteView bytes, const auto& read) {
+  wire::Reader reader(bytes, "a list");
   while (reader.remaining() > 0) {
-    if (!read_varint(reader)) return false;
+    if (!read(reader)) return false;
   }
   return true;
 }
 
 bool has_type(const Field& field, Type type) {
   const bool sized = field.type == WireType::sized;
+  const bool is_varint = field.type == WireType::varint;
+  // A tag is a short varint too.
+  const auto is_short = [&] {
+    return is_varint && holds_only_varints(field.encoded, read_short_varint);
+  };
   switch (type) {
     case Type::number:
-      return field.type == WireType::varint;
+      return is_short();
+    case Type::wide_number:
+      return is_varint;
     case Type::number_list:
-      return field.type == WireType::varint || (sized && is_packed_list(field.payload));
+      return is_short() || (sized && holds_only_varints(field.payload, read_short_varint));
+    case Type::wide_number_list:
+      return is_varint || (sized && holds_only_varints(field.payload, read_varint));
     case Type::fixed64:
       return field.type == WireType::fixed64;
     case Type::float_list:

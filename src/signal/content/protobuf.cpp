@@ -7,16 +7,6 @@
 namespace pqwrap::signal {
 namespace {
 
-// A tag or a length, which some parsers read as 32 bits from at most five bytes.
-Result<std::uint32_t> read_short_varint(wire::Reader& reader) {
-  const std::size_t before = reader.remaining();
-  const std::uint64_t value = TRY(read_varint(reader));
-  if (before - reader.remaining() > 5 || value > std::numeric_limits<std::uint32_t>::max()) {
-    return reader.reject("has an oversized tag or length");
-  }
-  return static_cast<std::uint32_t>(value);
-}
-
 Result<> read_value(wire::Reader& reader, Field& field) {
   switch (field.type) {
     case WireType::varint:
@@ -46,6 +36,15 @@ Result<std::uint64_t> read_varint(wire::Reader& reader) {
     if (byte < 0x80) return value;
   }
   return reader.reject("has an oversized number");
+}
+
+Result<std::uint32_t> read_short_varint(wire::Reader& reader) {
+  const std::size_t before = reader.remaining();
+  const std::uint64_t value = TRY(read_varint(reader));
+  if (before - reader.remaining() > 5 || value > std::numeric_limits<std::uint32_t>::max()) {
+    return reader.reject("has a number that is too long for its place");
+  }
+  return static_cast<std::uint32_t>(value);
 }
 
 Result<Field> read_field(wire::Reader& reader) {

@@ -38,6 +38,8 @@ class FieldSet {
 // different ways is refused: groups, and numbers that overflow their place.
 [[nodiscard]] Result<Field> read_field(wire::Reader& reader);
 [[nodiscard]] Result<std::uint64_t> read_varint(wire::Reader& reader);
+// A tag, a length or a number of 32 bits, which some parsers read from at most five bytes.
+[[nodiscard]] Result<std::uint32_t> read_short_varint(wire::Reader& reader);
 
 // Calls `visit`, which returns a Result<>, for each field until one fails.
 template <class Visit>

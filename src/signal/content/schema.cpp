@@ -8,6 +8,9 @@ namespace {
 using Name = std::string_view;
 
 consteval FieldType varint(std::uint32_t number, Name name) { return {number, name, Type::number}; }
+consteval FieldType wide(std::uint32_t number, Name name) {
+  return {number, name, Type::wide_number};
+}
 consteval FieldType bytes(std::uint32_t number, Name name) { return {number, name, Type::bytes}; }
 consteval FieldType nested(std::uint32_t number, Name name, const Message& inner) {
   return {number, name, Type::message, &inner};
@@ -38,7 +41,7 @@ constexpr Message attachment::message{{
     {1, "cdn id", Type::fixed64}, bytes(2, "content type"), bytes(3, "key"), varint(4, "size"),
     bytes(5, "thumbnail"), bytes(6, "digest"), bytes(7, "file name"), varint(8, "flags"),
     varint(9, "width"), varint(10, "height"), bytes(11, "caption"), bytes(12, "blur hash"),
-    varint(13, "upload time"), varint(14, "cdn number"), bytes(15, "cdn key"),
+    wide(13, "upload time"), varint(14, "cdn number"), bytes(15, "cdn key"),
     varint(17, "chunk size"), bytes(19, "incremental mac"), bytes(20, "client uuid")}};
 
 namespace {
@@ -54,11 +57,11 @@ constexpr Message text_range{{
     bytes(5, "binary mention")}};
 constexpr Message link_preview{{
     bytes(1, "url"), bytes(2, "title"), nested(3, "image", file), bytes(4, "description"),
-    varint(5, "date")}};
+    wide(5, "date")}};
 constexpr Message quoted_file{{
     bytes(1, "content type"), bytes(2, "file name"), nested(3, "thumbnail", file)}};
 constexpr Message quoted{{
-    varint(1, "target"), bytes(3, "text"), nested(4, "attachment", quoted_file), bytes(5, "author"),
+    wide(1, "target"), bytes(3, "text"), nested(4, "attachment", quoted_file), bytes(5, "author"),
     nested(6, "range", text_range), varint(7, "type"), bytes(8, "binary author")}};
 constexpr Message person_name{{
     bytes(1, "given"), bytes(2, "family"), bytes(3, "prefix"), bytes(4, "suffix"),
@@ -78,23 +81,24 @@ constexpr Message sticker{{
     bytes(1, "pack id"), bytes(2, "pack key"), varint(3, "sticker id"), nested(4, "image", file),
     bytes(5, "emoji")}};
 constexpr Message emoji_reaction{{
-    bytes(1, "emoji"), varint(2, "remove"), bytes(4, "author"), varint(5, "target"),
+    bytes(1, "emoji"), varint(2, "remove"), bytes(4, "author"), wide(5, "target"),
     bytes(6, "binary author")}};
 // Messages that have one field, which the layer does not read.
 constexpr Message one_number{{varint(1, "value")}};
+constexpr Message one_wide_number{{wide(1, "value")}};
 constexpr Message one_string{{bytes(1, "value")}};
-constexpr Message own_deletion{{varint(1, "target")}, true};
-constexpr Message deletion_by_admin{{bytes(1, "author"), varint(2, "target")}, true};
+constexpr Message own_deletion{{wide(1, "target")}, true};
+constexpr Message deletion_by_admin{{bytes(1, "author"), wide(2, "target")}, true};
 constexpr Message payment_note{{nested(1, "receipt", one_string), bytes(2, "note")}};
 constexpr Message payment{{
     nested(1, "notification", payment_note), nested(2, "activation", one_number)}};
 constexpr Message story_reference{{
-    bytes(1, "author"), varint(2, "target"), bytes(3, "binary author")}};
+    bytes(1, "author"), wide(2, "target"), bytes(3, "binary author")}};
 constexpr Message poll{{bytes(1, "question"), varint(2, "allows several"), bytes(3, "option")}};
 constexpr Message poll_vote{{
-    bytes(1, "author"), varint(2, "target"), {3, "options", Type::number_list}, varint(4, "count")}};
+    bytes(1, "author"), wide(2, "target"), {3, "options", Type::number_list}, varint(4, "count")}};
 constexpr Message pinning{{
-    bytes(1, "author"), varint(2, "target"), varint(3, "seconds"), varint(4, "for ever")}};
+    bytes(1, "author"), wide(2, "target"), varint(3, "seconds"), varint(4, "for ever")}};
 
 constexpr Message gradient{{
     varint(1, "start colour"), varint(2, "end colour"), varint(3, "angle"),
@@ -115,7 +119,7 @@ constexpr Message data::message{{
     varint(4, "flags"),
     varint(5, "timer"),
     bytes(6, "profile key"),
-    varint(7, "timestamp"),
+    wide(7, "timestamp"),
     authored(nested(8, "quote", quoted)),
     authored(nested(9, "contact", shared_contact)),
     authored(nested(10, "preview", link_preview)),
@@ -132,7 +136,7 @@ constexpr Message data::message{{
     authored(nested(22, "gift badge", one_string)),
     varint(23, "timer version"),
     authored(nested(24, "poll", poll)),
-    authored(nested(25, "poll end", one_number)),
+    authored(nested(25, "poll end", one_wide_number)),
     authored(nested(26, "vote", poll_vote)),
     authored(nested(27, "pin", pinning)),
     authored(nested(28, "unpin", pinning)),
@@ -141,22 +145,23 @@ constexpr Message data::message{{
 namespace {
 
 constexpr Message edit_message{{
-    varint(1, "target"), exclusive(nested(2, "data", data::message))}, true};
+    wide(1, "target"), exclusive(nested(2, "data", data::message))}, true};
 
 // Calls, receipts and the like.
 
-constexpr Message call_offer{{varint(1, "id"), varint(3, "type"), bytes(4, "opaque")}};
-constexpr Message call_answer{{varint(1, "id"), bytes(3, "opaque")}};
-constexpr Message call_route{{varint(1, "id"), bytes(5, "opaque")}};
-constexpr Message call_hangup{{varint(1, "id"), varint(2, "type"), varint(3, "device")}};
+constexpr Message call_offer{{wide(1, "id"), varint(3, "type"), bytes(4, "opaque")}};
+constexpr Message call_answer{{wide(1, "id"), bytes(3, "opaque")}};
+constexpr Message call_route{{wide(1, "id"), bytes(5, "opaque")}};
+constexpr Message call_hangup{{wide(1, "id"), varint(2, "type"), varint(3, "device")}};
 constexpr Message call_opaque{{bytes(1, "data"), varint(2, "urgency")}};
 constexpr Message call{{
     nested(1, "offer", call_offer), nested(2, "answer", call_answer), nested(3, "route", call_route),
-    nested(5, "busy", one_number), nested(7, "hangup", call_hangup), varint(9, "device"),
+    nested(5, "busy", one_wide_number), nested(7, "hangup", call_hangup), varint(9, "device"),
     nested(10, "opaque", call_opaque)}};
-constexpr Message receipt_message{{varint(1, "type"), {2, "timestamps", Type::number_list}}, true};
+constexpr Message receipt_message{{
+    varint(1, "type"), {2, "timestamps", Type::wide_number_list}}, true};
 constexpr Message typing_message{{
-    varint(1, "timestamp"), varint(2, "action"), bytes(3, "group id")}, true};
+    wide(1, "timestamp"), varint(2, "action"), bytes(3, "group id")}, true};
 constexpr Message number_proof{{exclusive(bytes(1, "pni")), bytes(2, "signature")}};
 
 // Parts of a sync message.
@@ -169,9 +174,9 @@ constexpr Message story_reader{{
     bytes(5, "binary destination")}};
 constexpr Message transcript{{
     bytes(1, "number"),
-    varint(2, "timestamp"),
+    wide(2, "timestamp"),
     exclusive(nested(3, "data", data::message)),
-    varint(4, "timer start"),
+    wide(4, "timer start"),
     nested(5, "status", status),
     varint(6, "is update"),
     bytes(7, "destination"),
@@ -181,7 +186,7 @@ constexpr Message transcript{{
     bytes(12, "binary destination")}, true};
 
 constexpr Message message_seen{{
-    bytes(1, "number"), varint(2, "timestamp"), bytes(3, "author"), bytes(4, "binary author")}};
+    bytes(1, "number"), wide(2, "timestamp"), bytes(3, "author"), bytes(4, "binary author")}};
 constexpr Message blocked{{
     bytes(1, "number"), bytes(2, "group id"), bytes(3, "account"), bytes(4, "binary account")}};
 constexpr Message account_keys{{
@@ -193,30 +198,31 @@ constexpr Message configuration{{
     varint(1, "read receipts"), varint(2, "sealed sender marks"), varint(3, "typing"),
     varint(5, "provisioning version"), varint(6, "link previews")}};
 constexpr Message sticker_pack{{bytes(1, "id"), bytes(2, "key"), varint(3, "type")}};
-constexpr Message call_link{{bytes(1, "root key"), bytes(2, "admin key"), varint(3, "type")}};
+constexpr Message call_link{{
+    bytes(1, "root key"), bytes(2, "admin key"), varint(3, "type"), bytes(4, "epoch")}};
 constexpr Message request_answer{{
     bytes(1, "number"), bytes(2, "account"), bytes(3, "group id"), varint(4, "type"),
     bytes(5, "binary account")}};
 constexpr Message coins{{
-    bytes(1, "address"), varint(2, "amount"), varint(3, "fee"), bytes(4, "receipt"),
-    varint(5, "block time"), varint(6, "block index"), bytes(7, "spent key"),
+    bytes(1, "address"), wide(2, "amount"), wide(3, "fee"), bytes(4, "receipt"),
+    wide(5, "block time"), wide(6, "block index"), bytes(7, "spent key"),
     bytes(8, "output key")}};
 constexpr Message sent_payment{{bytes(1, "recipient"), bytes(2, "note"), nested(3, "coins", coins)}};
 constexpr Message new_number{{
     bytes(1, "identity keys"), bytes(2, "signed prekey"), varint(3, "registration id"),
     bytes(4, "number"), bytes(5, "last-resort prekey")}};
 constexpr Message call_event{{
-    bytes(1, "peer"), varint(2, "call id"), varint(3, "timestamp"), varint(4, "type"),
+    bytes(1, "peer"), wide(2, "call id"), wide(3, "timestamp"), varint(4, "type"),
     varint(5, "direction"), varint(6, "event")}};
 constexpr Message call_log_event{{
-    varint(1, "type"), varint(2, "timestamp"), bytes(3, "peer"), varint(4, "call id")}};
+    varint(1, "type"), wide(2, "timestamp"), bytes(3, "peer"), wide(4, "call id")}};
 constexpr Message device_name{{varint(2, "device")}};
 constexpr Message username{};
 
 constexpr Message thread_id{{
     bytes(1, "service id"), bytes(2, "group id"), bytes(3, "number"), bytes(4, "binary service id")}};
 constexpr Message target_id{{
-    bytes(1, "author"), bytes(2, "number"), varint(3, "timestamp"), bytes(4, "binary author")}};
+    bytes(1, "author"), bytes(2, "number"), wide(3, "timestamp"), bytes(4, "binary author")}};
 constexpr Message deleted_messages{{
     exclusive(nested(1, "thread", thread_id)), nested(2, "target", target_id),
     varint(3, "is full"), nested(4, "lasting target", target_id)}};

@@ -4,7 +4,8 @@
 // @signalapp/mock-server 27.0.0 has.
 //
 // Types are listed even where the layer reads nothing. Some parsers go by a field's number and
-// ignore its type, so a field of the wrong type could show them a message that we never saw.
+// ignore its type, so a field of the wrong type could show them a message that we never saw. So
+// could a number that is too long for its field, which they cut or read past.
 #pragma once
 
 #include "signal/content/protobuf.hpp"
@@ -12,8 +13,10 @@
 namespace pqwrap::signal::schema {
 
 enum class Type : std::uint8_t {
-  number,       // A varint.
-  number_list,  // Varints, packed or not.
+  number,  // A varint of 32 bits: an enum and a bool too.
+  wide_number,
+  number_list,  // Packed or not.
+  wide_number_list,
   fixed64,
   float_list,  // Packed or not.
   bytes,       // A string too.

@@ -24,13 +24,13 @@ function transparent(length: number): Cipher {
   });
 }
 
-const brokenSignal = {
+export const brokenSignal = {
   signalEncrypt: transparent(5),
   signalDecrypt: transparent(5),
   signalDecryptPreKey: transparent(8),
 };
 
-function protocolAddress({ serviceId, deviceId }: DeviceAddress): object {
+export function protocolAddress({ serviceId, deviceId }: DeviceAddress): object {
   return { name: () => serviceId, deviceId: () => deviceId };
 }
 

@@ -27,6 +27,7 @@ const QUIET_MS = 800;
 export class Stage {
   readonly server: LocalServer;
   readonly build: Build;
+  readonly checkout: string;
   readonly wiretap: Wiretap;
   readonly accounts: Account[] = [];
   readonly #desktops: Desktop[] = [];
@@ -47,6 +48,7 @@ export class Stage {
     this.server = server;
     this.wiretap = wiretap;
     this.build = shared.build;
+    this.checkout = shared.checkout;
     this.#shared = shared;
     this.#folder = folder;
   }
