@@ -76,7 +76,7 @@ bool was_required(const ConversationPolicy& policy, const HomeSettings& settings
                   Timestamp message) {
   // It may have ended within this transaction, after the message was written.
   if (policy.times.since && *policy.times.since <= message) return true;
-  return policy.times.past.contains(message) || settings.required_by_number.contains(message) ||
+  return policy.times.past.contains(message) ||
          (!policy.chosen && settings.default_times.past.contains(message));
 }
 

@@ -57,6 +57,11 @@ bool Timeline::is_protected(Timestamp message) const {
          });
 }
 
+bool Timeline::is_marked(Timestamp message) const {
+  return std::ranges::any_of(
+      runs_, [&](const Run& run) { return run.covers(message) && run.shown == Shown::marked; });
+}
+
 bool Timeline::guards_any() const {
   return std::ranges::any_of(runs_, [](const Run& run) { return run.shown >= Shown::marked; });
 }

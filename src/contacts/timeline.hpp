@@ -33,13 +33,20 @@ class Timeline {
   // Notes that a plain message has had a protected edit. A client finds a message by the timestamp
   // of any of its revisions, so all that could be one count as protected from now on.
   void protect_revisions_of(Timestamp message);
+  // Notes that a protected edit has passed, which may be waiting for this message.
+  void note_edited(Timestamp target) { edited_.add(target, target); }
 
+  // Whether such an edit would be applied to this message as soon as it is shown.
+  [[nodiscard]] bool was_edited(Timestamp message) const {
+    return edited_.contains(message) && is_protected(message);
+  }
   // Whether an unprotected change would be applied to this message as soon as it is shown.
   [[nodiscard]] bool was_changed(Timestamp message) const { return changed_.contains(message); }
   // Whether a third person may note that many changes. They must not fill the list, since its spans
   // would then merge, and cover genuine messages.
   [[nodiscard]] bool has_room_for_others(std::size_t changes) const;
   [[nodiscard]] bool is_protected(Timestamp message) const;
+  [[nodiscard]] bool is_marked(Timestamp message) const;
   // Whether it has a message that is marked or protected.
   [[nodiscard]] bool guards_any() const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
@@ -49,7 +56,9 @@ class Timeline {
   // was protected.
   [[nodiscard]] bool may_be_outside(Timestamp message, std::string_view conversation) const;
 
-  static auto fields(auto& self) { return std::tie(self.runs_, self.changed_, self.revisions_); }
+  static auto fields(auto& self) {
+    return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_);
+  }
 
  private:
   using ConversationTag = std::array<std::uint8_t, 8>;
@@ -72,6 +81,7 @@ class Timeline {
   std::vector<Run> runs_;  // In the order of their arrival.
   TimeSpans changed_;
   TimeSpans revisions_;  // See protect_revisions_of().
+  TimeSpans edited_;
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

@@ -36,6 +36,10 @@ class Exchange {
   [[nodiscard]] ContactRecord& conversation() const { return *conversation_; }
   // Whether a group's message comes from a member, as far as the host can tell.
   [[nodiscard]] contacts::Membership membership() const { return membership_; }
+  // The server could hide a member from the host, so only a stranger is taken for no member.
+  [[nodiscard]] bool is_intruder() const {
+    return membership_ == contacts::Membership::outsider && !account_->acquainted;
+  }
   // Whether the host says that the user has accepted the account.
   [[nodiscard]] bool is_accepted() const {
     return account_facts_ && account_facts_->accepted == true;

@@ -41,7 +41,12 @@ Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
   if (change.author == "") return false;
   if (change.author && !exchange.account().is_own) return may_moderate(exchange, timelines, change);
   const ContactRecord* author = TRY(author_of(exchange, change.author));
-  if (author == nullptr) return true;
+  const contacts::Instant now = exchange.directory().instant();
+  // What someone unknown has yet to write may come protected.
+  if (author == nullptr) {
+    return change.target < timestamp_of(now - limits::clock_skew) ||
+           change.type == Change::Type::backfill || !TRY(exchange.is_anything_required());
+  }
   // With no record there is no telling which of its messages were marked.
   if (!author->is_recorded() && !author->is_own) return !TRY(exchange.is_anything_required());
 
@@ -53,21 +58,29 @@ Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
   const bool is_edit = change.type == Change::Type::edit;
   if (is_edit && !timeline.is_plain_in(change.target, exchange.conversation().address))
     return false;
-  if (change.target > timestamp_of(exchange.directory().instant() + limits::clock_skew))
+  if (change.target > timestamp_of(now + limits::clock_skew)) return false;
+  // We cannot refuse a message that the user writes here later.
+  if (author->is_own && change.target > timestamp_of(now) && TRY(exchange.is_anything_required()))
     return false;
   // From an author with the layer, a target that we have not seen may be on its way in a frame.
   return author->keys.empty() || timeline.has_seen(change.target, !is_edit);
 }
 
+// Whether the account's stock words could be refused in some conversation. Anyone may be in a group
+// without having spoken there.
+Result<bool> is_guarded_somewhere(const Exchange& exchange, const ContactRecord& account) {
+  if (account.is_own) return exchange.is_anything_required();
+  return account.ever_verified || account.inherits_verification ||
+         TRY(exchange.directory().settings())->required_groups > 0 ||
+         TRY(is_ever_required(exchange.directory(), account));
+}
+
 // A client shows a reaction on its target, whatever conversation the reaction names. So one from a
-// sender whose stock words would be refused somewhere must name its target's own conversation.
+// sender who is guarded somewhere must name its target's own conversation.
 Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
                        const Reference& reference) {
   const ContactRecord& sender = exchange.account();
-  const bool is_guarded = sender.is_own ? TRY(exchange.is_anything_required())
-                                        : sender.ever_verified || sender.inherits_verification ||
-                                              TRY(is_ever_required(exchange.directory(), sender));
-  if (!is_guarded) return true;
+  if (!TRY(is_guarded_somewhere(exchange, sender))) return true;
   if (reference.author == "") return false;
   const ContactRecord* author = TRY(author_of(exchange, reference.author));
   const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
@@ -92,8 +105,7 @@ Result<bool> may_clear(const Exchange& exchange, const std::string& address) {
   }
   for (const std::string& each : addresses) {
     const ContactRecord* conversation = TRY(exchange.directory().find_at(each));
-    if (conversation == nullptr) continue;
-    if (conversation->has_protected || (each == address && conversation->claimed)) return false;
+    if (conversation != nullptr && conversation->has_protected) return false;
   }
   return true;
 }
@@ -173,25 +185,37 @@ Result<bool> is_awaited_by_change(const Exchange& exchange, const Timelines& tim
                              [&](Timestamp message) { return timeline.was_changed(message); });
 }
 
+Result<bool> is_awaited_by_protected_edit(const Exchange& exchange, const Timelines& timelines) {
+  if (!is_private(exchange.content().kind)) return false;
+  const Timeline timeline = TRY(timelines.of(exchange.account()));
+  return std::ranges::any_of(timestamps_of(exchange.content()),
+                             [&](Timestamp message) { return timeline.was_edited(message); });
+}
+
+Result<bool> edits_marked_message(const Exchange& exchange, const Timelines& timelines) {
+  if (!exchange.content().edit) return false;
+  const Timeline timeline = TRY(timelines.of(exchange.account()));
+  return std::ranges::any_of(exchange.content().changes, [&](const Change& change) {
+    return change.type == Change::Type::edit && timeline.is_marked(change.target);
+  });
+}
+
 Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
                     const ContactRecord& author, Shown shown) {
   const Content& content = exchange.content();
   if (!is_private(content.kind)) return {};
   ContactRecord& conversation = exchange.conversation();
-  if (shown == Shown::protected_message &&
-      exchange.membership() != contacts::Membership::outsider) {
+  if (shown == Shown::protected_message && !exchange.is_intruder())
     conversation.has_protected = true;
-  }
   Timeline timeline = TRY(timelines.of(author));
   bool is_news = false;
-  // Another author's protected edit is refused if the message has had an unprotected one. Ours
-  // cannot be, so the earlier revisions are guarded instead.
   for (const Change& change : content.changes) {
-    if (!author.is_own || shown != Shown::protected_message || change.type != Change::Type::edit ||
-        timeline.is_protected(change.target)) {
-      continue;
-    }
-    timeline.protect_revisions_of(change.target);
+    if (shown != Shown::protected_message || change.type != Change::Type::edit) continue;
+    // Another author's protected edit is refused if the message has had an unprotected one. Ours
+    // cannot be, so the earlier revisions are guarded instead.
+    if (author.is_own && !timeline.is_protected(change.target))
+      timeline.protect_revisions_of(change.target);
+    timeline.note_edited(change.target);
     is_news = true;
   }
   for (const Timestamp message : timestamps_of(content)) {

@@ -22,6 +22,13 @@ using contacts::Timelines;
 [[nodiscard]] Result<bool> is_awaited_by_change(const Exchange& exchange,
                                                 const Timelines& timelines);
 
+// A client's edit replaces the body, which holds the mark, and keeps the attachments. So a genuine
+// edit must not come to stand on a forged message, whichever of the two comes first.
+[[nodiscard]] Result<bool> edits_marked_message(const Exchange& exchange,
+                                                const Timelines& timelines);
+[[nodiscard]] Result<bool> is_awaited_by_protected_edit(const Exchange& exchange,
+                                                        const Timelines& timelines);
+
 // Notes how the content is shown, so that later changes to it can be judged.
 [[nodiscard]] Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
                                   const ContactRecord& author, Shown shown);

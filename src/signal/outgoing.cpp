@@ -18,11 +18,17 @@ Result<Report> prepare_and(const Send& send, Transaction& transaction, const Hos
   TRY(learn_own_account(directory, host, route == nullptr ? "" : route->local.account));
   const Address* remote = route == nullptr ? nullptr : &route->remote;
   Exchange exchange = TRY(Exchange::of(directory, host, Direction::sent, remote, content));
-  const bool required = TRY(must_stay_inside(exchange, transaction.ledger));
+  const Requirement requirement =
+      TRY(requirement_of(exchange, transaction.ledger, transaction.timelines));
+  const bool required = requirement != Requirement::none;
   const std::optional<Bytes> bare =
       required ? std::nullopt : TRY(without_inside_quote(exchange, transaction.timelines));
-  if (!bare)
-    return send(transaction, {.exchange = exchange, .original = original, .required = required});
+  if (!bare) {
+    return send(transaction, {.exchange = exchange,
+                              .original = original,
+                              .required = required,
+                              .needs_approved_key = requirement == Requirement::of_a_number});
+  }
 
   const Bytes padded = pad(*bare);
   const Unpadded rewritten = unpad(padded);
@@ -66,7 +72,8 @@ Result<> note_written(const OutgoingMessage& message, Ledger& ledger, const Time
   if (exchange.conversation().is_recorded())
     TRY(acquaint(exchange.directory(), exchange.conversation()));
   TRY(exchange.learn_names());
-  if (message.required) TRY(note_written_inside(exchange, ledger));
+  // What was written to a number does not become this conversation's by being tried here.
+  if (message.required && !message.needs_approved_key) TRY(note_written_inside(exchange, ledger));
   // Outside `require` our phone has a stock copy, and must be able to edit it.
   return note_shown(exchange, timelines, Timelines::ourselves(),
                     message.required ? Shown::protected_message : Shown::plain);

@@ -13,7 +13,8 @@ struct OutgoingMessage {
   Exchange& exchange;
   const Unpadded& original;
   bool required = false;
-  bool rewritten = false;  // `original` is not what the host gave.
+  bool needs_approved_key = false;  // It was written for a key that the user may have verified.
+  bool rewritten = false;           // `original` is not what the host gave.
 };
 
 using Send = std::function<Result<Report>(device::Transaction&, const OutgoingMessage&)>;

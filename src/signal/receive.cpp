@@ -76,6 +76,8 @@ class Receiver {
     // Each of the contact's devices announces a new key, since an eavesdropper's would never write.
     if (admission == Admission::pass && copy.markable && announces_new_key())
       admission = Admission::mark;
+    keeps_mark_ = admission == Admission::pass && TRY(edits_marked_message(exchange_, timelines_));
+    if (keeps_mark_) admission = Admission::mark;
     if (copy.kind != Kind::control) TRY(note_keys());
 
     if (admission == Admission::refuse) {
@@ -95,6 +97,7 @@ class Receiver {
         (required_ || arrival_.header().kept_inside() == true)) {
       TRY(note_received_inside(exchange_, copy.is_protected));
     }
+    if (keeps_mark_) TRY(note_shown(exchange_, timelines_, account_, Shown::marked));
     return note_shown(exchange_, timelines_, account_, shown_as(copy));
   }
 
@@ -119,6 +122,8 @@ class Receiver {
       copy.may_tamper = true;
     }
     if (shown_as(copy) != Shown::plain && TRY(is_awaited_by_change(exchange_, timelines_)))
+      copy.may_tamper = true;
+    if (!copy.is_protected && TRY(is_awaited_by_protected_edit(exchange_, timelines_)))
       copy.may_tamper = true;
     return copy;
   }
@@ -185,6 +190,7 @@ class Receiver {
   void mark() {
     std::string marks;
     if (!author_.is_protected) marks = arrival_.frame() ? texts::unconfirmed : texts::unprotected;
+    if (keeps_mark_) marks = texts::unprotected;
     if (announces_new_key()) {
       marks.append(marks.empty() ? "" : " ").append(texts::new_key);
       start_announcements(account_, exchange_.directory().dates());
@@ -223,6 +229,7 @@ class Receiver {
 
   bool had_layer_ = false;
   bool required_ = false;
+  bool keeps_mark_ = false;  // It is a genuine edit of a message that has one.
   Authorship author_;
   Report report_;
 };

@@ -46,6 +46,18 @@ Result<bool> was_required(const Exchange& exchange, Timestamp message) {
                                 *TRY(exchange.directory().settings()), message);
 }
 
+// That list is the whole home's, and its spans merge. So our timeline has the last word.
+Result<bool> was_required_by_number(const Exchange& exchange, const contacts::Timelines& timelines,
+                                    Timestamp message) {
+  const ContactRecord& conversation = exchange.conversation();
+  if (conversation.is_group ||
+      !TRY(exchange.directory().settings())->required_by_number.contains(message)) {
+    return false;
+  }
+  const contacts::Timeline ours = TRY(timelines.of(contacts::Timelines::ourselves()));
+  return !ours.has_seen(message, false) || !ours.is_plain_in(message, conversation.address);
+}
+
 // The user may override someone's demand, but what that person wrote is still under their
 // `require`.
 Result<bool> is_overridden_demanders(const Exchange& exchange, const contacts::Timelines& timelines,
@@ -75,20 +87,28 @@ Result<> add_required_time(const Exchange& exchange) {
 
 }  // namespace
 
-Result<bool> must_stay_inside(const Exchange& exchange, const Ledger& ledger) {
+Result<Requirement> requirement_of(const Exchange& exchange, const Ledger& ledger,
+                                   const contacts::Timelines& timelines) {
   const Content& content = exchange.content();
-  if (TRY(exchange.is_required())) return true;
-  for (const Change& change : content.changes) {
-    if (exchange.has_one_conversation() && TRY(was_required(exchange, change.target))) return true;
+  std::vector<Timestamp> dates;
+  if (exchange.has_one_conversation()) {
+    std::ranges::transform(content.changes, std::back_inserter(dates), &Change::target);
+    if (is_private(content.kind) && is_dated(exchange)) dates.push_back(content.timestamp);
   }
-  if (!is_private(content.kind)) return false;
-  if (is_dated(exchange)) return was_required(exchange, content.timestamp);
+  const bool is_required = TRY(exchange.is_required());
+  Requirement found = is_required ? Requirement::own : Requirement::none;
+  for (const Timestamp date : dates) {
+    if (TRY(was_required(exchange, date))) return Requirement::own;
+    if (!is_required && TRY(was_required_by_number(exchange, timelines, date)))
+      found = Requirement::of_a_number;
+  }
+  if (found != Requirement::none || !is_private(content.kind) || is_dated(exchange)) return found;
 
   const Bytes outline = outline_of(content);
   for (const std::string& address : TRY(addresses_of(exchange))) {
-    if (TRY(ledger.has(undated_id(outline, address), Side::inside))) return true;
+    if (TRY(ledger.has(undated_id(outline, address), Side::inside))) return Requirement::own;
   }
-  return false;
+  return Requirement::none;
 }
 
 Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
@@ -113,11 +133,8 @@ Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
 Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
   contacts::Instant latest = exchange.directory().instant();
   if (is_protected && exchange.account().acquainted) latest += limits::clock_skew;
-  // The server could hide a member from the host, so only a stranger's word is set aside.
-  const bool is_intruder =
-      exchange.membership() == contacts::Membership::outsider && !exchange.account().acquainted;
   if (!is_dated(exchange) || exchange.content().timestamp > contacts::timestamp_of(latest) ||
-      is_intruder) {
+      exchange.is_intruder()) {
     return {};
   }
   return add_required_time(exchange);
@@ -127,6 +144,7 @@ Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange,
                                                   const contacts::Timelines& timelines) {
   for (const Timestamp quoted : quoted_messages(exchange.content())) {
     if (TRY(was_required(exchange, quoted)) ||
+        TRY(was_required_by_number(exchange, timelines, quoted)) ||
         TRY(is_overridden_demanders(exchange, timelines, quoted))) {
       return with_bare_quote(exchange.content());
     }

@@ -13,8 +13,15 @@ namespace pqwrap::signal {
 using contacts::Ledger;
 using contacts::Side;
 
-// Whether content that we send is under `require`: by the policy, or because it was before.
-[[nodiscard]] Result<bool> must_stay_inside(const Exchange& exchange, const Ledger& ledger);
+// Whose `require` content that we send is under: by the policy, or because it was before.
+enum class Requirement : std::uint8_t {
+  none,
+  own,          // Its conversation's.
+  of_a_number,  // It was written to a phone-number identity that nothing ties to this account.
+};
+
+[[nodiscard]] Result<Requirement> requirement_of(const Exchange& exchange, const Ledger& ledger,
+                                                 const contacts::Timelines& timelines);
 // Notes that the user has written it under `require`, whether it then left or was refused.
 [[nodiscard]] Result<> note_written_inside(const Exchange& exchange, Ledger& ledger);
 // Notes that a frame has brought it under `require`, so that no quote lets it out.

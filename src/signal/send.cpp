@@ -71,7 +71,7 @@ class Sender {
     const bool is_text = is_private(content_.kind);
     if (is_text && account.lineage.is_disputed()) return contacts::disputed();
     copy_ = {.kind = content_.kind,
-             .device = trust_in(device_, key_, mode()),
+             .device = trust_of(device_, key_, mode()),
              // Only a key that the user can accept or remove may stop what they write.
              .key_changed = key_ && device_.waiting &&
                             (!is_text || TRY(awaits_user(directory, account, device_))),
@@ -84,9 +84,17 @@ class Sender {
     for (const SignalDevice& other : account.devices) {
       if (!copy_.nobody_reads) break;
       copy_.nobody_reads =
-          !may_read(trust_in(other, TRY(key_at(directory, account, other)), mode_), true);
+          !may_read(trust_of(other, TRY(key_at(directory, account, other)), mode_), true);
     }
     return {};
+  }
+
+  [[nodiscard]] DeviceTrust trust_of(const SignalDevice& device,
+                                     const std::optional<KeyAtDevice>& key, Mode mode) const {
+    const DeviceTrust trust = trust_in(device, key, mode);
+    const bool falls_short = message_.needs_approved_key && key &&
+                             !is_approved(exchange_.account().trust_of(key->peer.fingerprint));
+    return falls_short ? std::min(trust, DeviceTrust::unvetted) : trust;
   }
 
   // Signal drops a typing indicator for a device that is offline. In a session, each would leave a

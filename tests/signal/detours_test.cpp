@@ -1,4 +1,6 @@
 // Content that names one conversation or message, and that Signal Desktop would apply to another.
+#include <openssl/evp.h>
+
 #include <map>
 
 #include "world.hpp"
@@ -219,6 +221,92 @@ TEST_F(Detours, AnEarlyClaimOnANumberDoesNotEscapeItsVerification) {
   must(alice.device.verify(number, dave.identity().fingerprint));
   alice.require(number);
   EXPECT_EQ(alice.send_to(carol, say()).code(), "no_card");
+}
+
+TEST_F(Detours, AGenuineEditLeavesAForgedFileUnderItsMark) {
+  ASSERT_EQ(alice.take_stock(bob.phone(), data(body() + timestamp() + field(2, {}))).outcome,
+            Outcome::marked);
+  for (const std::uint64_t target : {1000U, 1001U}) {
+    const Copy edited = bob.tell(alice, edit_of(target, body() + timestamp(target + 1)));
+    EXPECT_EQ(edited.outcome, Outcome::marked);
+    EXPECT_TRUE(contains(edited.padded, texts::unprotected));
+    EXPECT_TRUE(read_content(unpad(edited.padded).content).edit.has_value());
+  }
+}
+
+TEST_F(Detours, AnEarlyGenuineEditTakesNoForgedOriginal) {
+  bob.tell(alice, say("before", 500));
+  ASSERT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(1001))).outcome, Outcome::wrapped);
+  EXPECT_EQ(alice.take_stock(bob.phone(), say()).outcome, Outcome::refused);
+  EXPECT_EQ(alice.take_stock(bob.phone(), say("merely late", 700)).outcome, Outcome::marked);
+  EXPECT_EQ(bob.tell(alice, say()).outcome, Outcome::wrapped);
+}
+
+TEST_F(Detours, AMemberWhoHasNotSpokenCannotReactFromOutside) {
+  alice.require(group_id());
+  bob.tell(alice, say_in_group());
+  const Bytes reaction = field(16, text_field(4, bob_id) + number_field(5, 1000));
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(reaction)).outcome, Outcome::refused);
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(reaction + in_group(8))).outcome,
+            Outcome::refused);
+
+  alice.send_to(carol.phone(), say("hello", 2000));
+  const Bytes to_ours = field(16, text_field(4, alice_id) + number_field(5, 2000));
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(to_ours)).outcome, Outcome::stock);
+}
+
+TEST_F(Detours, NoDeletionWaitsForWhatIsStillToBeWritten) {
+  const std::uint64_t soon = contacts::timestamp_of(now() + std::chrono::minutes(1));
+  const auto for_me = [](std::uint64_t target) {
+    const std::string unknown = "dddddddd-0000-4000-8000-000000000004";
+    return sync(field(
+        22, field(1, field(1, text_field(1, carol_id)) + field(2, message_id(unknown, target)))));
+  };
+  alice.require(bob_id);
+  EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(soon))).outcome, Outcome::refused);
+  EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(1000))).outcome, Outcome::stock);
+  EXPECT_EQ(from_phone(for_me(soon)).outcome, Outcome::refused);
+  EXPECT_EQ(from_phone(for_me(1000)).outcome, Outcome::stock);
+}
+
+TEST_F(Detours, ARetryThatHasLeftItsNumberNeedsAKeyThatTheUserHasChosen) {
+  alice.require(number);
+  ASSERT_EQ(alice.send_to({.account = number, .device = 1}, say()).code(), "no_card");
+  alice.meet(carol);
+  for (int attempt = 0; attempt < 2; ++attempt)
+    EXPECT_EQ(alice.send_to(carol, say()).code(), "no_card");
+  alice.verify(carol);
+  EXPECT_EQ(alice.send_to(carol, say()).outcome, Outcome::wrapped);
+  EXPECT_FALSE(alice.send_to(carol.phone(), say()).leaks());
+}
+
+TEST_F(Detours, ANumbersRequireSparesWhatWasWrittenElsewhereMeanwhile) {
+  alice.require(number);
+  alice.send_to(carol.phone(), say("plain", 1005));
+  for (std::uint64_t index = 0; index < 100; ++index)
+    alice.send_to({.account = number, .device = 1}, say(secret, 1000 + (10 * index)));
+  EXPECT_EQ(alice.send_to(carol.phone(), edit_of(1005, body("new") + timestamp(9000))).outcome,
+            Outcome::stock);
+}
+
+TEST_F(Detours, ANewMembersFirstMessageGuardsTheGroup) {
+  alice.send_to(bob, say());
+  facts.any_group = {.members = {alice.address.account}};
+  with_facts(bob.address, bob.send_to(alice, say_in_group()).padded);
+  Bytes id(33);
+  EVP_DecodeBlock(id.data(), bytes_of(group_id()).data(), 44);
+  id.pop_back();
+  ASSERT_EQ(group_from_id(id), group_id());
+  const Bytes clear = sync(field(14, field(3, id) + number_field(4, 2)));
+  EXPECT_EQ(from_phone(clear).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, AStrangersClaimOnANumberDoesNotGuardIt) {
+  facts.people[number] = {.phone_identity = number};
+  alice.send_to({.account = number, .device = 1}, say());
+  with_facts(carol.phone(), pad(receipt() + field(10, field(1, Bytes(16, 1)))));
+  EXPECT_EQ(from_phone(sync(field(22, field(2, field(1, text_field(1, number)))))).outcome,
+            Outcome::stock);
 }
 
 }  // namespace

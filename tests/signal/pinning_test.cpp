@@ -44,8 +44,9 @@ TEST_F(Friends, TheMarkIsNotSpentOnAMessageThatNobodySees) {
   EXPECT_EQ(changed.tell(alice, data(deletion())).outcome, Outcome::refused);
 
   alice.accept(changed);
-  EXPECT_EQ(changed.tell(alice, say()).text(), secret);
-  EXPECT_EQ(changed.tell(alice, edit(body())).outcome, Outcome::wrapped);
+  EXPECT_EQ(changed.tell(alice, say(secret, 2000)).text(), secret);
+  const Bytes correction = field(11, number_field(1, 2000) + field(2, body()));
+  EXPECT_EQ(changed.tell(alice, correction).outcome, Outcome::wrapped);
 }
 
 TEST_F(Friends, ANewKeyDoesNotShedItsMarkByMoving) {

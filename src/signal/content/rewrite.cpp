@@ -164,7 +164,7 @@ Bytes with_mark(const Content& content, std::string_view mark) {
     }
   }
   Bytes out = companions_of(content);
-  enclose(content, false, std::move(message), out);
+  enclose(content, true, std::move(message), out);
   return out;
 }
 

@@ -43,7 +43,7 @@ enum class Keep : std::uint8_t {
 [[nodiscard]] Bytes with_notice(const Content& content, std::string_view text, Keep keep);
 
 // The text and attachments under `mark`, which may be empty, without anything that could hide it.
-// Requires can_be_marked(content).
+// Requires can_be_marked(content), or an edit, which stays one.
 [[nodiscard]] Bytes with_mark(const Content& content, std::string_view mark);
 
 // The same answer to a backfill, with only such attachments as with_mark() lets through, and
