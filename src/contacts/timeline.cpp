@@ -21,7 +21,9 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
   const auto has_it = [&](const Run& run) {
     return is_alike(run) && run.covers(first) && run.covers(last);
   };
-  if (std::ranges::any_of(runs_, has_it)) return false;
+  const bool is_new_mark = shown == Shown::marked && first == last && !marked_.contains(first);
+  if (is_new_mark) marked_.add(first, last);
+  if (std::ranges::any_of(runs_, has_it)) return is_new_mark;
 
   // A run grows only over times at which nothing else is known.
   const auto is_between = [&](const Run& run) {
@@ -58,8 +60,11 @@ bool Timeline::is_protected(Timestamp message) const {
 }
 
 bool Timeline::is_marked(Timestamp message) const {
-  return std::ranges::any_of(
-      runs_, [&](const Run& run) { return run.covers(message) && run.shown == Shown::marked; });
+  const auto may_hold_it = [&](const Run& run) {
+    const bool is_merged = run.shown > Shown::marked && run.conversation == ConversationTag{};
+    return run.covers(message) && (run.shown == Shown::marked || is_merged);
+  };
+  return marked_.contains(message) && std::ranges::any_of(runs_, may_hold_it);
 }
 
 bool Timeline::guards_any() const {
@@ -69,6 +74,27 @@ bool Timeline::guards_any() const {
 bool Timeline::has_seen(Timestamp message, bool counting_stories) const {
   return std::ranges::any_of(runs_, [&](const Run& run) {
     return run.covers(message) && (counting_stories || run.shown != Shown::story);
+  });
+}
+
+bool Timeline::has_seen_in(Timestamp message, std::string_view conversation) const {
+  const ConversationTag tag = tag_of(conversation);
+  return std::ranges::any_of(
+      runs_, [&](const Run& run) { return run.covers(message) && run.conversation == tag; });
+}
+
+bool Timeline::has_protected_in(std::string_view conversation) const {
+  const ConversationTag tag = tag_of(conversation);
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return run.shown == Shown::protected_message && run.conversation == tag;
+  });
+}
+
+bool Timeline::is_protected_outside(Timestamp message,
+                                    std::span<const std::string> conversations) const {
+  return std::ranges::any_of(runs_, [&](const Run& run) {
+    return run.covers(message) && run.shown == Shown::protected_message &&
+           !std::ranges::contains(conversations, run.conversation, tag_of);
   });
 }
 

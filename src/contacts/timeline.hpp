@@ -35,8 +35,12 @@ class Timeline {
   void protect_revisions_of(Timestamp message);
   // Notes that a protected edit has passed, which may be waiting for this message.
   void note_edited(Timestamp target) { edited_.add(target, target); }
+  // Notes a stranger's message that has left no trace in its conversation's records. The client may
+  // show it there all the same, once it has learnt that the stranger belongs.
+  void note_unplaced(Timestamp message) { unplaced_.add(message, message); }
 
-  // Whether such an edit would be applied to this message as soon as it is shown.
+  [[nodiscard]] bool was_unplaced(Timestamp message) const { return unplaced_.contains(message); }
+  // Whether a protected edit would be applied to this message as soon as it is shown.
   [[nodiscard]] bool was_edited(Timestamp message) const {
     return edited_.contains(message) && is_protected(message);
   }
@@ -50,6 +54,11 @@ class Timeline {
   // Whether it has a message that is marked or protected.
   [[nodiscard]] bool guards_any() const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
+  [[nodiscard]] bool has_seen_in(Timestamp message, std::string_view conversation) const;
+  [[nodiscard]] bool has_protected_in(std::string_view conversation) const;
+  // Whether a message with this timestamp may have been protected in any but these conversations.
+  [[nodiscard]] bool is_protected_outside(Timestamp message,
+                                          std::span<const std::string> conversations) const;
   // Whether all that bears this timestamp, if anything, was shown plainly in that conversation.
   [[nodiscard]] bool is_plain_in(Timestamp message, std::string_view conversation) const;
   // Whether a message with this timestamp was shown in another conversation, or may have been and
@@ -57,7 +66,8 @@ class Timeline {
   [[nodiscard]] bool may_be_outside(Timestamp message, std::string_view conversation) const;
 
   static auto fields(auto& self) {
-    return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_);
+    return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_, self.marked_,
+                    self.unplaced_);
   }
 
  private:
@@ -81,7 +91,10 @@ class Timeline {
   std::vector<Run> runs_;  // In the order of their arrival.
   TimeSpans changed_;
   TimeSpans revisions_;  // See protect_revisions_of().
+  // Runs cover the gaps between their messages, and these do not until they are full.
   TimeSpans edited_;
+  TimeSpans marked_;
+  TimeSpans unplaced_;
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

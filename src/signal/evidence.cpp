@@ -178,21 +178,24 @@ Result<> log_refusal(const Exchange& exchange, const Error& reason) {
   });
 }
 
-Result<> log_arrival(const Exchange& exchange, const Arrival& arrival, const Report& report) {
+Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timelines,
+                     const Arrival& arrival, const Report& report) {
   const Content& content = exchange.content();
   if (content.is_receipt) return log_stock_receipt(exchange, arrival);
   if (!is_private(content.kind) || !content.data || report.outcome == Outcome::refused) return {};
 
   // A stranger must not be able to push entries out of a log that is not its own.
+  if (exchange.is_unplaced()) return {};
+
   const ContactRecord& account = exchange.account();
   const bool is_placed = exchange.has_one_conversation() && exchange.conversation().is_recorded();
-  const bool is_outsider = exchange.membership() == contacts::Membership::outsider;
-  if ((!is_placed || is_outsider) && !account.is_own && !account.acquainted) return {};
-
   const std::string_view address = is_placed ? exchange.conversation().address : any_conversation;
   const std::string_view author = account.is_own ? our_author : account.address;
   const Evidence evidence = TRY(evidence_of_received(exchange, arrival, report));
+  // The client may be showing that earlier message instead, of which the log knows nothing.
+  const bool has_twin = TRY(timelines.of(account)).was_unplaced(content.timestamp);
   const auto add = [&](SignLogHead& log) -> Result<> {
+    if (has_twin) add_evidence(log, author, content.timestamp, Evidence::unprotected);
     for (const Timestamp each : {content.timestamp, content.transcript_timestamp}) {
       if (each != 0) add_evidence(log, author, each, evidence);
     }

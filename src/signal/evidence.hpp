@@ -12,7 +12,7 @@ namespace pqwrap::signal {
 // It was refused instead. Call it after count_refusal().
 [[nodiscard]] Result<> log_refusal(const Exchange& exchange, const Error& reason);
 // A copy of any kind has been received and judged.
-[[nodiscard]] Result<> log_arrival(const Exchange& exchange, const Arrival& arrival,
-                                   const Report& report);
+[[nodiscard]] Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timelines,
+                                   const Arrival& arrival, const Report& report);
 
 }  // namespace pqwrap::signal

@@ -40,6 +40,13 @@ class Exchange {
   [[nodiscard]] bool is_intruder() const {
     return membership_ == contacts::Membership::outsider && !account_->acquainted;
   }
+  // Whether it is a stranger's, and must leave no trace in the conversation that it names.
+  [[nodiscard]] bool is_unplaced() const {
+    const bool has_place = has_one_conversation() && conversation_->is_recorded() &&
+                           membership_ != contacts::Membership::outsider;
+    return direction_ == Direction::received && !has_place && !account_->is_own &&
+           !account_->acquainted;
+  }
   // Whether the host says that the user has accepted the account.
   [[nodiscard]] bool is_accepted() const {
     return account_facts_ && account_facts_->accepted == true;

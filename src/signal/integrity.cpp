@@ -59,9 +59,11 @@ Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
   if (is_edit && !timeline.is_plain_in(change.target, exchange.conversation().address))
     return false;
   if (change.target > timestamp_of(now + limits::clock_skew)) return false;
-  // We cannot refuse a message that the user writes here later.
-  if (author->is_own && change.target > timestamp_of(now) && TRY(exchange.is_anything_required()))
-    return false;
+  // We cannot refuse a message that the user has yet to write here, or that is still queued.
+  if (author->is_own && change.target >= timestamp_of(now - limits::clock_skew)) {
+    const bool is_ahead = change.target > timestamp_of(now) && TRY(exchange.is_anything_required());
+    if (is_ahead || !timeline.has_seen(change.target, !is_edit)) return false;
+  }
   // From an author with the layer, a target that we have not seen may be on its way in a frame.
   return author->keys.empty() || timeline.has_seen(change.target, !is_edit);
 }
@@ -85,20 +87,37 @@ Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
   const ContactRecord* author = TRY(author_of(exchange, reference.author));
   const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
   if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
-  // An unseen target may be on its way in a frame. A stranger must not learn who has the layer.
-  const bool may_learn = sender.is_own || sender.acquainted;
-  return timeline.has_seen(reference.target, true) ||
-         (may_learn && (author == nullptr || author->keys.empty()));
+  // For a stranger, the answer must not depend on what others have written elsewhere.
+  if (!sender.is_own && !sender.acquainted) {
+    const bool is_between_us = author == &sender || (author != nullptr && author->is_own);
+    return is_between_us ? timeline.has_seen(reference.target, true)
+                         : timeline.has_seen_in(reference.target, exchange.conversation().address);
+  }
+  // An unseen target may be on its way in a frame.
+  return timeline.has_seen(reference.target, true) || author == nullptr || author->keys.empty();
+}
+
+// What a member wrote before the host listed them has left no trace in the group's own record.
+Result<bool> has_protected_by_members(const Exchange& exchange, const Timelines& timelines,
+                                      const std::string& group) {
+  for (const std::string& address : exchange.host().group(group).value_or(GroupFacts()).members) {
+    const ContactRecord* member = TRY(exchange.directory().find_at(address));
+    if (member != nullptr && TRY(timelines.of(*member)).has_protected_in(group)) return true;
+  }
+  return false;
 }
 
 // A client finds a person's conversation by the account or by the phone-number identity.
-Result<bool> may_clear(const Exchange& exchange, const std::string& address) {
+Result<bool> may_clear(const Exchange& exchange, const Timelines& timelines,
+                       const std::string& address) {
   if (address.empty()) return false;
   std::vector<std::string> addresses{address};
   if (const ContactRecord* named = TRY(exchange.directory().find_at(address))) {
     std::ranges::copy(named->phone_identities, std::back_inserter(addresses));
   }
-  if (!contacts::is_group_id(address)) {
+  if (contacts::is_group_id(address)) {
+    if (TRY(has_protected_by_members(exchange, timelines, address))) return false;
+  } else {
     const std::optional<PersonFacts> facts = exchange.host().person(address);
     if (!facts && contacts::is_phone_identity(address)) return false;
     if (facts) addresses.insert(addresses.end(), {facts->account, facts->phone_identity});
@@ -124,6 +143,7 @@ std::vector<Timestamp> timestamps_of(const Content& content) {
 // one. And outside `require`, whoever could forge a change from an unverified author could as well
 // show a new key for them, and make the change in a frame.
 Result<contacts::Loss> loss_of(Shown shown, const ContactRecord& author, const Exchange& exchange) {
+  if (exchange.is_unplaced() && !author.keys.empty()) return contacts::Loss::harmful;
   if (shown <= Shown::plain) return contacts::Loss::harmless;
   const bool is_guarded = shown == Shown::marked || author.is_own || author.ever_verified ||
                           author.inherits_verification || TRY(exchange.is_required());
@@ -148,7 +168,7 @@ Result<bool> changes_guarded_message(const Exchange& exchange, const Timelines& 
     if (!TRY(may_change(exchange, timelines, change))) return true;
   }
   for (const std::string& address : content.cleared) {
-    if (!TRY(may_clear(exchange, address))) return true;
+    if (!TRY(may_clear(exchange, timelines, address))) return true;
   }
   return false;
 }
@@ -186,10 +206,11 @@ Result<bool> is_awaited_by_change(const Exchange& exchange, const Timelines& tim
 }
 
 Result<bool> is_awaited_by_protected_edit(const Exchange& exchange, const Timelines& timelines) {
-  if (!is_private(exchange.content().kind)) return false;
+  const Content& content = exchange.content();
+  if (!is_private(content.kind)) return false;
   const Timeline timeline = TRY(timelines.of(exchange.account()));
-  return std::ranges::any_of(timestamps_of(exchange.content()),
-                             [&](Timestamp message) { return timeline.was_edited(message); });
+  return timeline.was_edited(content.timestamp) ||
+         timeline.was_edited(content.transcript_timestamp);
 }
 
 Result<bool> edits_marked_message(const Exchange& exchange, const Timelines& timelines) {
@@ -220,6 +241,9 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
   }
   for (const Timestamp message : timestamps_of(content)) {
     is_news = timeline.note(message, message, shown, conversation.address) || is_news;
+    if (!exchange.is_unplaced()) continue;
+    timeline.note_unplaced(message);
+    is_news = true;
   }
   // A story's timestamp travels outside its Content.
   if (content.story && shown == Shown::plain) {

@@ -72,8 +72,8 @@ Result<> note_written(const OutgoingMessage& message, Ledger& ledger, const Time
   if (exchange.conversation().is_recorded())
     TRY(acquaint(exchange.directory(), exchange.conversation()));
   TRY(exchange.learn_names());
-  // What was written to a number does not become this conversation's by being tried here.
-  if (message.required && !message.needs_approved_key) TRY(note_written_inside(exchange, ledger));
+  if (message.required) TRY(note_written_inside(exchange, ledger));
+  if (message.needs_approved_key) TRY(note_written_to_number(exchange, timelines));
   // Outside `require` our phone has a stock copy, and must be able to edit it.
   return note_shown(exchange, timelines, Timelines::ourselves(),
                     message.required ? Shown::protected_message : Shown::plain);

@@ -76,8 +76,7 @@ class Receiver {
     // Each of the contact's devices announces a new key, since an eavesdropper's would never write.
     if (admission == Admission::pass && copy.markable && announces_new_key())
       admission = Admission::mark;
-    keeps_mark_ = admission == Admission::pass && TRY(edits_marked_message(exchange_, timelines_));
-    if (keeps_mark_) admission = Admission::mark;
+    if (admission == Admission::pass && keeps_mark_) admission = Admission::mark;
     if (copy.kind != Kind::control) TRY(note_keys());
 
     if (admission == Admission::refuse) {
@@ -123,7 +122,9 @@ class Receiver {
     }
     if (shown_as(copy) != Shown::plain && TRY(is_awaited_by_change(exchange_, timelines_)))
       copy.may_tamper = true;
-    if (!copy.is_protected && TRY(is_awaited_by_protected_edit(exchange_, timelines_)))
+    keeps_mark_ = copy.is_protected && TRY(edits_marked_message(exchange_, timelines_));
+    if ((!copy.is_protected || keeps_mark_) &&
+        TRY(is_awaited_by_protected_edit(exchange_, timelines_)))
       copy.may_tamper = true;
     return copy;
   }
@@ -247,7 +248,7 @@ Result<Report> deliver(Transaction& transaction, const Host& host, Mode mode, co
       TRY(Exchange::of(transaction.directory, host, Direction::received, &sender, content));
   Report report = TRY(Receiver(exchange, arrival, transaction.ledger, transaction.timelines)
                           .run(transaction.messenger, mode));
-  TRY(log_arrival(exchange, arrival, report));
+  TRY(log_arrival(exchange, transaction.timelines, arrival, report));
   if (report.problem && report.problem->code == Errc::unknown_session) {
     TRY(ask_for_handshake(transaction.messenger, exchange));
   }

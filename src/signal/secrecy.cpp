@@ -46,16 +46,37 @@ Result<bool> was_required(const Exchange& exchange, Timestamp message) {
                                 *TRY(exchange.directory().settings()), message);
 }
 
-// That list is the whole home's, and its spans merge. So our timeline has the last word.
-Result<bool> was_required_by_number(const Exchange& exchange, const contacts::Timelines& timelines,
-                                    Timestamp message) {
+// The list of what was written to numbers is the whole home's, and its spans merge. So our timeline
+// says whether the message is among them, and whether it was written to this person.
+Result<Requirement> requirement_by_number(const Exchange& exchange,
+                                          const contacts::Timelines& timelines, Timestamp message) {
   const ContactRecord& conversation = exchange.conversation();
   if (conversation.is_group ||
       !TRY(exchange.directory().settings())->required_by_number.contains(message)) {
-    return false;
+    return Requirement::none;
   }
+  std::vector<std::string> addresses = conversation.phone_identities;
+  addresses.push_back(conversation.address);
   const contacts::Timeline ours = TRY(timelines.of(contacts::Timelines::ourselves()));
-  return !ours.has_seen(message, false) || !ours.is_plain_in(message, conversation.address);
+  if (!ours.has_seen(message, false) || ours.is_protected_outside(message, addresses))
+    return Requirement::of_a_number;
+  return ours.is_protected(message) ? Requirement::own : Requirement::none;
+}
+
+Result<Requirement> requirement_at(const Exchange& exchange, const contacts::Timelines& timelines,
+                                   Timestamp message) {
+  return std::max(TRY(requirement_by_number(exchange, timelines, message)),
+                  TRY(was_required(exchange, message)) ? Requirement::own : Requirement::none);
+}
+
+// Its author was taken for no member then, so the group's own times say nothing of it.
+Result<bool> was_unplaced_frame(const Exchange& exchange, const contacts::Timelines& timelines,
+                                const Reference& message) {
+  const ContactRecord* author = TRY(exchange.directory().find_at(message.author.value_or("")));
+  if (author == nullptr) return false;
+  const contacts::Timeline timeline = TRY(timelines.of(*author));
+  return timeline.was_unplaced(message.target) &&
+         !timeline.is_plain_in(message.target, exchange.conversation().address);
 }
 
 // The user may override someone's demand, but what that person wrote is still under their
@@ -95,13 +116,9 @@ Result<Requirement> requirement_of(const Exchange& exchange, const Ledger& ledge
     std::ranges::transform(content.changes, std::back_inserter(dates), &Change::target);
     if (is_private(content.kind) && is_dated(exchange)) dates.push_back(content.timestamp);
   }
-  const bool is_required = TRY(exchange.is_required());
-  Requirement found = is_required ? Requirement::own : Requirement::none;
-  for (const Timestamp date : dates) {
-    if (TRY(was_required(exchange, date))) return Requirement::own;
-    if (!is_required && TRY(was_required_by_number(exchange, timelines, date)))
-      found = Requirement::of_a_number;
-  }
+  Requirement found = TRY(exchange.is_required()) ? Requirement::own : Requirement::none;
+  for (const Timestamp date : dates)
+    found = std::max(found, TRY(requirement_at(exchange, timelines, date)));
   if (found != Requirement::none || !is_private(content.kind) || is_dated(exchange)) return found;
 
   const Bytes outline = outline_of(content);
@@ -129,6 +146,15 @@ Result<> note_written_inside(const Exchange& exchange, Ledger& ledger) {
   return ledger.note(undated_id(outline, ""), Side::inside, EntrySource::ourselves);
 }
 
+Result<> note_written_to_number(const Exchange& exchange, const contacts::Timelines& timelines) {
+  const Timestamp message = exchange.content().timestamp;
+  TRY(exchange.directory().edit_settings())->required_by_number.add(message, message);
+  const ContactRecord& ourselves = contacts::Timelines::ourselves();
+  contacts::Timeline ours = TRY(timelines.of(ourselves));
+  const bool is_news = ours.note(message, message, contacts::Shown::protected_message, "");
+  return is_news ? timelines.save(ourselves, ours) : Result<>();
+}
+
 // A time that is still to come would bind what the user writes then, so it takes a friend's word.
 Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
   contacts::Instant latest = exchange.directory().instant();
@@ -142,10 +168,10 @@ Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
 
 Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange,
                                                   const contacts::Timelines& timelines) {
-  for (const Timestamp quoted : quoted_messages(exchange.content())) {
-    if (TRY(was_required(exchange, quoted)) ||
-        TRY(was_required_by_number(exchange, timelines, quoted)) ||
-        TRY(is_overridden_demanders(exchange, timelines, quoted))) {
+  for (const Reference& quoted : quoted_messages(exchange.content())) {
+    if (TRY(requirement_at(exchange, timelines, quoted.target)) != Requirement::none ||
+        TRY(was_unplaced_frame(exchange, timelines, quoted)) ||
+        TRY(is_overridden_demanders(exchange, timelines, quoted.target))) {
       return with_bare_quote(exchange.content());
     }
   }

@@ -13,7 +13,8 @@ namespace pqwrap::signal {
 using contacts::Ledger;
 using contacts::Side;
 
-// Whose `require` content that we send is under: by the policy, or because it was before.
+// Whose `require` content that we send is under: by the policy, or because it was before. The later
+// is the stricter.
 enum class Requirement : std::uint8_t {
   none,
   own,          // Its conversation's.
@@ -24,6 +25,9 @@ enum class Requirement : std::uint8_t {
                                                  const contacts::Timelines& timelines);
 // Notes that the user has written it under `require`, whether it then left or was refused.
 [[nodiscard]] Result<> note_written_inside(const Exchange& exchange, Ledger& ledger);
+// Notes that it stands for what was written to a number, as an edit of that does.
+[[nodiscard]] Result<> note_written_to_number(const Exchange& exchange,
+                                              const contacts::Timelines& timelines);
 // Notes that a frame has brought it under `require`, so that no quote lets it out.
 [[nodiscard]] Result<> note_received_inside(const Exchange& exchange, bool is_protected);
 

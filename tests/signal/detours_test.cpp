@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "signal/signs.hpp"
 #include "world.hpp"
 
 namespace pqwrap::signal {
@@ -33,6 +34,13 @@ Bytes admin_deletion(std::string_view author, std::uint64_t target) {
 
 Bytes quoting(std::uint64_t target) {
   return body("yes") + timestamp(2000) + field(8, number_field(1, target) + text_field(3, secret));
+}
+
+Bytes clearing_of_group() {
+  Bytes id(33);
+  EVP_DecodeBlock(id.data(), bytes_of(group_id()).data(), 44);
+  id.pop_back();
+  return sync(field(14, field(3, id) + number_field(4, 2)));
 }
 
 struct Facts : Host {
@@ -264,6 +272,7 @@ TEST_F(Detours, NoDeletionWaitsForWhatIsStillToBeWritten) {
   };
   alice.require(bob_id);
   EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(soon))).outcome, Outcome::refused);
+  EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(soon - 70'000))).outcome, Outcome::refused);
   EXPECT_EQ(from_phone(transcript(carol_id, deletion_of(1000))).outcome, Outcome::stock);
   EXPECT_EQ(from_phone(for_me(soon)).outcome, Outcome::refused);
   EXPECT_EQ(from_phone(for_me(1000)).outcome, Outcome::stock);
@@ -280,6 +289,73 @@ TEST_F(Detours, ARetryThatHasLeftItsNumberNeedsAKeyThatTheUserHasChosen) {
   EXPECT_FALSE(alice.send_to(carol.phone(), say()).leaks());
 }
 
+TEST_F(Detours, NorDoesTheNewConversationsOwnRequireExcuseItOrItsEdits) {
+  alice.require(number);
+  alice.send_to({.account = number, .device = 1}, say());
+  alice.meet(carol);
+  alice.require(carol_id);
+  EXPECT_EQ(alice.send_to(carol, say()).code(), "no_card");
+  for (const std::uint64_t target : {1000U, 1001U})
+    EXPECT_EQ(alice.send_to(carol, edit_of(target, body() + timestamp(target + 1))).code(),
+              "no_card");
+  EXPECT_EQ(alice.send_to(carol, say("new", 5000)).outcome, Outcome::wrapped);
+  alice.relax(carol_id);
+  EXPECT_FALSE(alice.send_to(carol.phone(), data(quoting(1002))).leaks());
+}
+
+TEST_F(Detours, NoOrderOfEditsWipesAMark) {
+  ASSERT_EQ(bob.tell(alice, edit_of(1001, body() + timestamp(1002))).outcome, Outcome::wrapped);
+  ASSERT_EQ(alice.take_stock(bob.phone(), say()).outcome, Outcome::marked);
+  EXPECT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(1001))).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, AFullTimelineForgetsNoMarkAndInventsNone) {
+  bob.tell(alice, say("genuine", 500));
+  alice.take_stock(bob.phone(), say());
+  alice.take_stock(bob.phone(), say("forged", 1200));
+  bob.tell(alice, say("late", 1100));
+  for (std::uint64_t index = 0; index < 130; ++index)
+    alice.overhear(bob.phone(), data(body() + timestamp(9000 - index) + in_group()));
+  EXPECT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(9001))).outcome, Outcome::marked);
+  EXPECT_EQ(bob.tell(alice, edit_of(1100, body() + timestamp(9002))).outcome, Outcome::wrapped);
+}
+
+TEST_F(Detours, AStrangersReactionFindsNobodysStory) {
+  alice.require(group_id());
+  alice.overhear(bob.phone(), story());
+  const Bytes unpin =
+      field(28, field(1, binary(bob_id)) + number_field(2, contacts::timestamp_of(now())));
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(body() + unpin)).outcome, Outcome::refused);
+}
+
+TEST_F(Detours, WhatAStrangerWroteJustBeforeJoiningIsGuardedAllTheSame) {
+  alice.meet(carol);
+  facts.any_group = {.members = {alice.address.account}};
+  carol.require(group_id());
+  with_facts(carol.address, carol.send_to(alice, say_in_group()).padded);
+  EXPECT_EQ(from_phone(clearing_of_group()).outcome, Outcome::stock);
+
+  facts.any_group->members.push_back(carol.address.account);
+  EXPECT_EQ(from_phone(clearing_of_group()).outcome, Outcome::refused);
+  const Bytes quote =
+      field(8, number_field(1, 1000) + text_field(3, secret) + text_field(5, carol_id));
+  const Copy reply =
+      alice.send_to(bob.phone(), data(body("yes") + timestamp(2000) + quote + in_group()));
+  EXPECT_EQ(reply.text(), "yes");
+  EXPECT_FALSE(reply.leaks());
+}
+
+TEST_F(Detours, AForgeryFromBeforeItsAuthorJoinedBorrowsNoSign) {
+  alice.meet(carol);
+  facts.any_group = {.members = {alice.address.account}};
+  with_facts(carol.phone(), pad(say_in_group("forged")));
+  facts.any_group->members.push_back(carol.address.account);
+  with_facts(carol.address, carol.send_to(alice, say_in_group()).padded);
+  EXPECT_EQ(
+      must(Signs::load(alice.device, group_id())).of(carol_id, std::array{std::uint64_t{1000}}),
+      Sign::disputed);
+}
+
 TEST_F(Detours, ANumbersRequireSparesWhatWasWrittenElsewhereMeanwhile) {
   alice.require(number);
   alice.send_to(carol.phone(), say("plain", 1005));
@@ -293,12 +369,7 @@ TEST_F(Detours, ANewMembersFirstMessageGuardsTheGroup) {
   alice.send_to(bob, say());
   facts.any_group = {.members = {alice.address.account}};
   with_facts(bob.address, bob.send_to(alice, say_in_group()).padded);
-  Bytes id(33);
-  EVP_DecodeBlock(id.data(), bytes_of(group_id()).data(), 44);
-  id.pop_back();
-  ASSERT_EQ(group_from_id(id), group_id());
-  const Bytes clear = sync(field(14, field(3, id) + number_field(4, 2)));
-  EXPECT_EQ(from_phone(clear).outcome, Outcome::refused);
+  EXPECT_EQ(from_phone(clearing_of_group()).outcome, Outcome::refused);
 }
 
 TEST_F(Detours, AStrangersClaimOnANumberDoesNotGuardIt) {

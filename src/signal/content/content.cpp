@@ -372,11 +372,14 @@ bool is_shown_as_message(const Content& content) {
          !has_effect(*content.data, [&](std::uint32_t number) { return gestures.has(number); });
 }
 
-std::vector<std::uint64_t> quoted_messages(const Content& content) {
-  std::vector<std::uint64_t> quoted;
+std::vector<Reference> quoted_messages(const Content& content) {
+  namespace quote = schema::quote;
+  std::vector<Reference> quoted;
   for (const Field& field : fields_of(content.data.value_or(ByteView()))) {
-    if (field.number == schema::data::quote)
-      quoted.push_back(number_at(field.payload, schema::quote::target));
+    if (field.number != schema::data::quote) continue;
+    const AddressFields by{.text = quote::author, .binary = quote::binary_author};
+    quoted.push_back({.author = address_in(field.payload, by).value_or(""),
+                      .target = number_at(field.payload, quote::target)});
   }
   return quoted;
 }

@@ -37,7 +37,7 @@ struct Change {
   std::uint64_t target = 0;  // Its timestamp.
 };
 
-// The message that a reaction, a vote or a pin is about, named as in a Change.
+// The message that a reaction, a vote, a pin or a quote is about, named as in a Change.
 struct Reference {
   std::optional<std::string> author;
   std::uint64_t target = 0;
@@ -85,8 +85,7 @@ struct Content {
 [[nodiscard]] bool can_be_marked(const Content& content);
 // Whether a client shows it as a message, or as a new version of one. A reaction is not.
 [[nodiscard]] bool is_shown_as_message(const Content& content);
-// The timestamps of the messages that it quotes.
-[[nodiscard]] std::vector<std::uint64_t> quoted_messages(const Content& content);
+[[nodiscard]] std::vector<Reference> quoted_messages(const Content& content);
 // The timestamps of the messages whose delivery it acknowledges.
 [[nodiscard]] std::vector<std::uint64_t> delivered_messages(const Content& content);
 // What stays the same when a client sends content without a timestamp again. A story's picture is
