@@ -6,11 +6,16 @@
 
 #include <stdexcept>
 
+#include "os/memory.hpp"
+
 namespace pqwrap::crypto {
 namespace {
 
 OSSL_LIB_CTX* start_library() {
 #ifdef PQWRAP_PRIVATE_OPENSSL
+  // OpenSSL declines this once it has allocated anything, which costs only speed.
+  CRYPTO_set_mem_functions([](std::size_t size, const char*, int) { return os::allocate(size); },
+                           nullptr, nullptr);
   // A static copy would read openssl.cnf from the path where it was built. Its clean-up at exit
   // would race with a host's threads. The tables of legacy names only slow the start.
   check(OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT |
