@@ -61,7 +61,8 @@ bool Conversation::needs_card() const {
   if (names_.size() > 1) return false;
   const Result<Contact> contact = device_.contact(names_.front());
   if (!contact && contact.error().code != Errc::unknown_contact) throw Failure(contact.error());
-  return !contact || (contact->devices.empty() && !contact->is_group);
+  // An old chat may hold the card of a device that the user has removed since.
+  return !contact;
 }
 
 std::vector<Contact> Conversation::contacts() const {
@@ -180,6 +181,7 @@ Result<> Conversation::open(ByteView message, const Show& show) {
       decryptor.update(message, plaintext).and_then([&] { return decryptor.finish(plaintext); });
   if (!origin) return std::unexpected(origin.error());
   if (!is_text(text_of(plaintext))) {
+    mention_news(device_, *console_);
     return std::unexpected(Error{Errc::invalid_argument,
                                  "the message is not text, so it stays unopened",
                                  "give it to: pqwrap open -o FILE"});

@@ -157,9 +157,11 @@ class Chat {
   }
 
   std::optional<std::string> answer_to(std::string_view question) {
+    editor_->discard();  // What was pasted must not answer for the user.
     Entry entry = read(question, {});
     for (; entry.kind == Entry::Kind::paste; entry = read(question, {})) {
       console_->prompt("answer first, then paste that again");
+      editor_->discard();
     }
     if (entry.kind == Entry::Kind::idle) {
       locking_ = true;

@@ -67,6 +67,7 @@ bool should_replace(const Arguments& arguments, const Console& console,
   if (arguments.has(option::replace_devices)) return true;
   if (readers.empty() || arguments.has(option::another_device) || !can_ask(console)) return false;
   console.prompt(concat("this contact already has ", describe_all(readers)));
+  discard_unread_paste();
   return ask("Does the new card replace that? If not, your messages go to both.");
 }
 

@@ -56,7 +56,7 @@ class Opener {
       : device_(&device), options_(options), keep_(keep), output_(&output), console_(&console) {}
 
   // Throws if the output fails, since no later message could be written either.
-  Result<> open(Objects& objects) {
+  Result<> open(Objects& objects) try {
     start_.clear();
     plaintext_.clear();
     size_ = 0;
@@ -70,6 +70,9 @@ class Opener {
     // Damage to the armor is the cause of whatever else went wrong.
     return objects.skip().and_then(
         [&]() -> Result<> { return std::unexpected(explain(origin.error())); });
+  } catch (const Failure&) {
+    mention_news(*device_, *console_);
+    throw;
   }
 
   // Says what has become of the keys.

@@ -14,6 +14,8 @@ constexpr std::string_view paste_end = "\x1b[201~";
 
 // The bytes of one key, or of a paste, follow each other faster than a key repeats.
 constexpr auto burst_gap = 10ms;
+// A long paste arrives in pieces.
+constexpr auto pause_after_paste = 100ms;
 // A slow connection may stall in the middle of a paste.
 constexpr auto longest_stall = 2s;
 
@@ -42,6 +44,11 @@ std::optional<Keyboard::Burst> Keyboard::next(std::optional<std::chrono::seconds
   while (receive(burst_gap)) continue;
   if (unread_.empty()) return Burst{.text = {control_d}};
   return unread_.starts_with(paste_start) ? take_bracketed() : take_unbracketed();
+}
+
+void Keyboard::discard() {
+  while (receive(pause_after_paste)) continue;
+  unread_.clear();
 }
 
 bool Keyboard::has_input(std::chrono::milliseconds within) const {

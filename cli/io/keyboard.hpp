@@ -20,6 +20,8 @@ class Keyboard {
   // Nothing, once no key has been pressed for as long as `patience`. Ctrl-D if the terminal is
   // gone.
   [[nodiscard]] std::optional<Burst> next(std::optional<std::chrono::seconds> patience);
+  // Drops all that has come, up to a pause.
+  void discard();
 
  private:
   // Unlike the steady clock, it goes on while the computer sleeps.

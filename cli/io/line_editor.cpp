@@ -125,6 +125,11 @@ LineEditor::Entry LineEditor::read(const Request& request) {
   return {.text = std::move(text)};
 }
 
+void LineEditor::discard() {
+  keys_.clear();
+  keyboard_.discard();
+}
+
 const wchar_t* LineEditor::supply_prompt(Libedit::Editor* /*editor*/) {
   return current_editor->prompt_.c_str();
 }

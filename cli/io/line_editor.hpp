@@ -39,6 +39,8 @@ class LineEditor {
   ~LineEditor();
 
   [[nodiscard]] Entry read(const Request& request);
+  // Drops what has been typed or pasted ahead.
+  void discard();
 
  private:
   struct Close {

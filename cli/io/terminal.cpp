@@ -133,6 +133,7 @@ bool ask(std::string_view question, const AskForLine& read) {
 
 std::optional<bool> ask_beside_input(const Console& console, std::string_view question) {
   if (!console.attended()) return std::nullopt;
+  discard_unread_paste();  // What was pasted must not answer for the user.
   const File turn = take_terminal();
   if (!turn.is_open()) return std::nullopt;
   const File terminal = File::open("/dev/tty", O_RDONLY);

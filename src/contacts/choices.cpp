@@ -102,7 +102,7 @@ Result<> forget_demands(Directory& directory, const ContactRecord& account,
   return {};
 }
 
-// D6: no vouch and no bundle brings back a key that the user has removed.
+// D6: no vouch and no bundle brings back into this contact a key that the user has removed.
 Result<> forget_key(Directory& directory, ContactRecord& contact, Fingerprint key) {
   TRY(forget_demands(directory, contact, key));
   contact.lineage = contact.current_lineage();

@@ -172,7 +172,8 @@ void Lineage::merge(const Lineage& other) {
       if (side->is_trusted(key)) spared.push_back(key.fingerprint);
     }
     for (const KeyFacts& key : side->keys_) {
-      if (key.is_retired()) cut(key.fingerprint, spared);
+      // Removing a key here has erased the record of its retirement.
+      if (key.is_retired() || (key.removed && side == &before)) cut(key.fingerprint, spared);
     }
   }
   spread();

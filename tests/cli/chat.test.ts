@@ -214,6 +214,35 @@ test('a pasted card does not bring back a device that was dropped', patience, as
   place.must('echo secret | bob wrap -r alice > last; carol open last; ! eve open last');
 });
 
+test('a pasted card does not bring back the only device, once removed', patience, async (t) => {
+  const place = Place.talking(t);
+  place.must(`bob remove alice --device ${place.fingerprint('alice')}`);
+  const bob = bobsChat(place);
+  await bob.pastes(place.read('alice.card').toString(), 'is not used');
+  await bob.leaves();
+});
+
+test('what was pasted does not answer a question', patience, async (t) => {
+  const place = Place.talking(t);
+  const bob = bobsChat(place);
+  await bob.types('see you\r/verify\ry\r');
+  await bob.terminal.answer('[y/N]', 'n\r');
+  await bob.leaves();
+  assert.doesNotMatch(place.must('bob contacts alice'), /\bverified/);
+});
+
+test('a message that cannot be shown still tells of a new device', patience, async (t) => {
+  const place = Place.talking(t);
+  place.person('carol', 'Carol');
+  place.must(String.raw`alice link --yes carol.card | carol link --yes
+    printf '\377' | alice wrap -r bob -a > binary; cp -a homes/bob saved`);
+  assert.match(await place.terminal('bob open binary').end(2), /vouches/);
+  place.must('rm -r homes/bob; mv saved homes/bob');
+  const bob = bobsChat(place);
+  await bob.pastes(place.read('binary').toString(), 'vouches');
+  await bob.leaves();
+});
+
 test('a question that nobody answers locks the chat', patience, async (t) => {
   const bob = bobsChat(Place.talking(t), '--lock-after 2');
   await bob.types('/verify\r');

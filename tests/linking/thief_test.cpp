@@ -59,6 +59,18 @@ TEST_F(Thief, WhatItVouchedForGoesWithItThroughAnyChain) {
   EXPECT_TRUE(reaches(laptop));
 }
 
+TEST_F(Thief, AStaleBundleDoesNotBringBackWhatARemovedKeyVouchedFor) {
+  introduce(desktop, accomplice);
+  Party second = party("bob's second");
+  link_devices(bob, second);
+  must(laptop->retire(desktop.fingerprint()));
+  tell(laptop);
+  must(bob->remove("alice", desktop.fingerprint()));
+  link_devices(second, bob);
+  EXPECT_FALSE(reaches(accomplice));
+  EXPECT_TRUE(reaches(laptop));
+}
+
 TEST_F(Thief, AKeyThatLosesItsVoucherIsNotReportedAsVouchedFor) {
   introduce(desktop, accomplice);
   must(bob->add_contact("alice", must(accomplice->card())));

@@ -113,6 +113,7 @@ function mergeContact(ours: Contact, theirs: Contact): void {
     trusted: trustedKeys(side).map(({ id }) => id),
   }));
   const trustedHere = trustedKeys(ours);
+  sides[0]?.retired.push(...ours.keys.filter((key) => key.removed).map((key) => key.id));
   if (theirs.policy === Policy.require) ours.policy = Policy.require;
   ours.disputed ||= theirs.disputed;
   for (const key of theirs.keys) {
