@@ -67,10 +67,6 @@ bool Timeline::is_marked(Timestamp message) const {
   return marked_.contains(message) && std::ranges::any_of(runs_, may_hold_it);
 }
 
-bool Timeline::guards_any() const {
-  return std::ranges::any_of(runs_, [](const Run& run) { return run.shown >= Shown::marked; });
-}
-
 bool Timeline::has_seen(Timestamp message, bool counting_stories) const {
   return std::ranges::any_of(runs_, [&](const Run& run) {
     return run.covers(message) && (counting_stories || run.shown != Shown::story);

@@ -35,10 +35,16 @@ class Timeline {
   void protect_revisions_of(Timestamp message);
   // Notes that a protected edit has passed, which may be waiting for this message.
   void note_edited(Timestamp target) { edited_.add(target, target); }
-  // Notes a stranger's message that has left no trace in its conversation's records. The client may
-  // show it there all the same, once it has learnt that the stranger belongs.
+  // Notes a stranger's unprotected message that has left no trace in its conversation's records.
+  // The client may show it there all the same, once it has learnt that the stranger belongs.
   void note_unplaced(Timestamp message) { unplaced_.add(message, message); }
+  // Notes a message under `require` whose time its conversation could not take on the author's
+  // word.
+  void note_kept_inside(Timestamp message) { kept_inside_.add(message, message); }
 
+  [[nodiscard]] bool was_kept_inside(Timestamp message) const {
+    return kept_inside_.contains(message);
+  }
   [[nodiscard]] bool was_unplaced(Timestamp message) const { return unplaced_.contains(message); }
   // Whether a protected edit would be applied to this message as soon as it is shown.
   [[nodiscard]] bool was_edited(Timestamp message) const {
@@ -51,8 +57,6 @@ class Timeline {
   [[nodiscard]] bool has_room_for_others(std::size_t changes) const;
   [[nodiscard]] bool is_protected(Timestamp message) const;
   [[nodiscard]] bool is_marked(Timestamp message) const;
-  // Whether it has a message that is marked or protected.
-  [[nodiscard]] bool guards_any() const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
   [[nodiscard]] bool has_seen_in(Timestamp message, std::string_view conversation) const;
   [[nodiscard]] bool has_protected_in(std::string_view conversation) const;
@@ -67,7 +71,7 @@ class Timeline {
 
   static auto fields(auto& self) {
     return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_, self.marked_,
-                    self.unplaced_);
+                    self.unplaced_, self.kept_inside_);
   }
 
  private:
@@ -95,6 +99,7 @@ class Timeline {
   TimeSpans edited_;
   TimeSpans marked_;
   TimeSpans unplaced_;
+  TimeSpans kept_inside_;
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

@@ -1,5 +1,6 @@
 #include "signal/evidence.hpp"
 
+#include "contacts/address.hpp"
 #include "contacts/limits.hpp"
 #include "contacts/timeline.hpp"
 #include "signal/content/rewrite.hpp"
@@ -206,8 +207,11 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
   const bool is_sealed = report.trust == Trust::anonymous && report.outcome == Outcome::wrapped;
   const bool speaks_against =
       !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
-  return edit_log(exchange, address, add,
-                  speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless);
+  const Loss loss = speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless;
+  // A client may merge a number's conversation into any other, unseen by us.
+  if (speaks_against && account.is_own && contacts::is_phone_identity(address))
+    TRY(edit_log(exchange, any_conversation, add, loss));
+  return edit_log(exchange, address, add, loss);
 }
 
 }  // namespace pqwrap::signal

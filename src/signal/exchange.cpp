@@ -88,14 +88,16 @@ Result<> Exchange::enter_group(const std::string& id) {
   }
   const bool has_room = account_->groups.size() < limits::groups_per_account;
   conversation_ = TRY(directory_->at_address(id, has_room ? Recording::if_room : Recording::never));
-  if (account_->is_own) return {};
   group_facts_ = host_->group(id);
-  if (group_facts_) {
+  if (group_facts_ && !account_->is_own) {
     const bool belongs = std::ranges::contains(group_facts_->members, account_->address);
     membership_ = belongs ? Membership::member : Membership::outsider;
   }
   if (membership_ == Membership::outsider) return {};
-  return directory_->note_member(*conversation_, *account_, direction_);
+  // The demand of someone who has joined since must bind this message already.
+  if (group_facts_) TRY(learn_group(*directory_, *group_facts_, *conversation_));
+  return account_->is_own ? Result<>()
+                          : directory_->note_member(*conversation_, *account_, direction_);
 }
 
 contacts::Statistics& Exchange::statistics() {

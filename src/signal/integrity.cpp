@@ -83,7 +83,7 @@ Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
                        const Reference& reference) {
   const ContactRecord& sender = exchange.account();
   if (!TRY(is_guarded_somewhere(exchange, sender))) return true;
-  if (reference.author == "") return false;
+  if (reference.author == "" || exchange.is_intruder()) return false;
   const ContactRecord* author = TRY(author_of(exchange, reference.author));
   const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
   if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
@@ -155,10 +155,8 @@ Result<contacts::Loss> loss_of(Shown shown, const ContactRecord& author, const E
 Result<bool> changes_guarded_message(const Exchange& exchange, const Timelines& timelines) {
   const Content& content = exchange.content();
   const ContactRecord& sender = exchange.account();
-  // A client may find a change in Content that we cannot read.
-  if (!content.regular) {
-    return sender.is_own || !sender.keys.empty() || TRY(timelines.of(sender)).guards_any();
-  }
+  // A client may find a change in Content that we cannot read, and an admin's can be to anyone's.
+  if (!content.regular) return true;
   for (const Reference& reference : content.reacts_to) {
     if (!TRY(may_react(exchange, timelines, reference))) return true;
   }
@@ -236,12 +234,12 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
     // cannot be, so the earlier revisions are guarded instead.
     if (author.is_own && !timeline.is_protected(change.target))
       timeline.protect_revisions_of(change.target);
-    timeline.note_edited(change.target);
+    if (!timeline.is_marked(change.target)) timeline.note_edited(change.target);
     is_news = true;
   }
   for (const Timestamp message : timestamps_of(content)) {
     is_news = timeline.note(message, message, shown, conversation.address) || is_news;
-    if (!exchange.is_unplaced()) continue;
+    if (!exchange.is_unplaced() || shown == Shown::protected_message) continue;
     timeline.note_unplaced(message);
     is_news = true;
   }

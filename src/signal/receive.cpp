@@ -94,7 +94,7 @@ class Receiver {
     // Its sender may be under `require` by a demand that we have not heard of, or have lifted.
     if (arrival_.frame() && is_private(copy.kind) &&
         (required_ || arrival_.header().kept_inside() == true)) {
-      TRY(note_received_inside(exchange_, copy.is_protected));
+      TRY(note_received_inside(exchange_, timelines_, copy.is_protected));
     }
     if (keeps_mark_) TRY(note_shown(exchange_, timelines_, account_, Shown::marked));
     return note_shown(exchange_, timelines_, account_, shown_as(copy));

@@ -69,14 +69,11 @@ Result<Requirement> requirement_at(const Exchange& exchange, const contacts::Tim
                   TRY(was_required(exchange, message)) ? Requirement::own : Requirement::none);
 }
 
-// Its author was taken for no member then, so the group's own times say nothing of it.
-Result<bool> was_unplaced_frame(const Exchange& exchange, const contacts::Timelines& timelines,
-                                const Reference& message) {
+Result<bool> was_kept_inside_by_author(const Exchange& exchange,
+                                       const contacts::Timelines& timelines,
+                                       const Reference& message) {
   const ContactRecord* author = TRY(exchange.directory().find_at(message.author.value_or("")));
-  if (author == nullptr) return false;
-  const contacts::Timeline timeline = TRY(timelines.of(*author));
-  return timeline.was_unplaced(message.target) &&
-         !timeline.is_plain_in(message.target, exchange.conversation().address);
+  return author != nullptr && TRY(timelines.of(*author)).was_kept_inside(message.target);
 }
 
 // The user may override someone's demand, but what that person wrote is still under their
@@ -155,22 +152,26 @@ Result<> note_written_to_number(const Exchange& exchange, const contacts::Timeli
   return is_news ? timelines.save(ourselves, ours) : Result<>();
 }
 
-// A time that is still to come would bind what the user writes then, so it takes a friend's word.
-Result<> note_received_inside(const Exchange& exchange, bool is_protected) {
+// The conversation's times bind what the user writes too. So it takes a friend's word for one that
+// is still to come, and any other is kept with its author.
+Result<> note_received_inside(const Exchange& exchange, const contacts::Timelines& timelines,
+                              bool is_protected) {
+  if (!is_dated(exchange)) return {};
+  const Timestamp message = exchange.content().timestamp;
   contacts::Instant latest = exchange.directory().instant();
   if (is_protected && exchange.account().acquainted) latest += limits::clock_skew;
-  if (!is_dated(exchange) || exchange.content().timestamp > contacts::timestamp_of(latest) ||
-      exchange.is_intruder()) {
-    return {};
-  }
-  return add_required_time(exchange);
+  if (message <= contacts::timestamp_of(latest) && !exchange.is_intruder())
+    return add_required_time(exchange);
+  contacts::Timeline timeline = TRY(timelines.of(exchange.account()));
+  timeline.note_kept_inside(message);
+  return timelines.save(exchange.account(), timeline);
 }
 
 Result<std::optional<Bytes>> without_inside_quote(const Exchange& exchange,
                                                   const contacts::Timelines& timelines) {
   for (const Reference& quoted : quoted_messages(exchange.content())) {
     if (TRY(requirement_at(exchange, timelines, quoted.target)) != Requirement::none ||
-        TRY(was_unplaced_frame(exchange, timelines, quoted)) ||
+        TRY(was_kept_inside_by_author(exchange, timelines, quoted)) ||
         TRY(is_overridden_demanders(exchange, timelines, quoted.target))) {
       return with_bare_quote(exchange.content());
     }

@@ -29,7 +29,9 @@ enum class Requirement : std::uint8_t {
 [[nodiscard]] Result<> note_written_to_number(const Exchange& exchange,
                                               const contacts::Timelines& timelines);
 // Notes that a frame has brought it under `require`, so that no quote lets it out.
-[[nodiscard]] Result<> note_received_inside(const Exchange& exchange, bool is_protected);
+[[nodiscard]] Result<> note_received_inside(const Exchange& exchange,
+                                            const contacts::Timelines& timelines,
+                                            bool is_protected);
 
 // For content that is not under `require`: the same without what it quotes from there, if anything.
 [[nodiscard]] Result<std::optional<Bytes>> without_inside_quote(

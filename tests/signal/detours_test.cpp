@@ -356,6 +356,54 @@ TEST_F(Detours, AForgeryFromBeforeItsAuthorJoinedBorrowsNoSign) {
       Sign::disputed);
 }
 
+TEST_F(Detours, NoQuoteLetsOutWhatAMemberWithAFastClockWrote) {
+  alice.meet(carol);
+  const std::uint64_t ahead = contacts::timestamp_of(now() + std::chrono::seconds(2));
+  carol.require(group_id());
+  carol.tell(alice, data(body() + timestamp(ahead) + in_group()));
+  carol.relax(group_id());
+  carol.tell(alice, data(body("over") + timestamp(ahead + 1) + in_group()));
+  const Bytes quote =
+      field(8, number_field(1, ahead) + text_field(3, secret) + text_field(5, carol_id));
+  const Copy reply =
+      alice.send_to(bob.phone(), data(body("yes") + timestamp(ahead + 2) + quote + in_group()));
+  EXPECT_EQ(reply.text(), "yes");
+  EXPECT_FALSE(reply.leaks());
+}
+
+TEST_F(Detours, ANewMembersDemandBindsTheVeryNextMessage) {
+  alice.meet(carol);
+  facts.any_group = {.members = {alice.address.account, bob.address.account}};
+  carol.require(group_id());
+  with_facts(carol.address, carol.send_to(alice, say_in_group()).padded);
+  facts.any_group->members.push_back(carol.address.account);
+  EXPECT_EQ(
+      must(receive_by_sender_key(alice.device, bob.phone(), pad(say_in_group()), facts)).outcome,
+      Outcome::marked);
+}
+
+TEST_F(Detours, ATranscriptForANumberSpoilsTheSignThatItCouldBorrow) {
+  alice.require(bob_id);
+  alice.send_to(bob, say());
+  from_phone(transcript(number, body("forged") + timestamp()));
+  EXPECT_EQ(must(Signs::load(alice.device, std::string(bob_id)))
+                .of(our_author, std::array{std::uint64_t{1000}}),
+            Sign::disputed);
+}
+
+TEST_F(Detours, AMarkedMessageAndItsEditAreShownAgainAfterACrash) {
+  for (int delivery = 0; delivery < 2; ++delivery) {
+    EXPECT_EQ(alice.take_stock(bob.phone(), say()).outcome, Outcome::marked);
+    EXPECT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(1001))).outcome, Outcome::marked);
+  }
+}
+
+TEST_F(Detours, AnAdminsDeletionCannotHideInIrregularContent) {
+  bob.tell(alice, say_in_group());
+  const Bytes twice = data({}) + data(admin_deletion(bob_id, 1000) + in_group());
+  EXPECT_EQ(alice.take_stock(carol.phone(), twice).outcome, Outcome::refused);
+}
+
 TEST_F(Detours, ANumbersRequireSparesWhatWasWrittenElsewhereMeanwhile) {
   alice.require(number);
   alice.send_to(carol.phone(), say("plain", 1005));
