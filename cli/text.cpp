@@ -32,6 +32,13 @@ bool steers(std::int32_t code) {
   return control || reorders;
 }
 
+// Terminals differ on what takes no room, and on what takes two columns.
+std::size_t greatest_width(const Character& character, std::size_t column) {
+  constexpr std::size_t tab_stop = 8;
+  if (character.code == '\t') return tab_stop - (column % tab_stop);
+  return static_cast<std::size_t>(std::max(1, utf8proc_charwidth(character.code)));
+}
+
 std::vector<std::int32_t> small_letters(std::string_view text) {
   std::vector<std::int32_t> codes;
   while (!text.empty()) codes.push_back(utf8proc_tolower(take_character(text).code));
@@ -105,13 +112,27 @@ std::string printable(std::string_view line) {
   return shown;
 }
 
-std::string indented(std::string_view text) {
+std::string indented(std::string_view text, std::size_t columns, std::size_t taken) {
+  constexpr std::string_view indent = "  ";
   std::string shown;
-  while (!text.empty()) {
+  for (; !text.empty(); taken = 0) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.ends_with('\r')) line.remove_suffix(1);
-    shown += concat("  ", printable(line), "\n");
+    shown += indent;
+    const std::string spelled_out = printable(line);
+    std::size_t column = taken + indent.size();
+    for (std::string_view rest = spelled_out; !rest.empty();) {
+      const Character character = take_character(rest);
+      const std::size_t width = greatest_width(character, column);
+      if (column + width > columns) {
+        shown += concat("\n", indent);
+        column = indent.size();
+      }
+      shown += character.bytes;
+      column += greatest_width(character, column);
+    }
+    shown += '\n';
   }
   return shown;
 }

@@ -28,7 +28,10 @@ template <class... Parts>
 [[nodiscard]] std::string printable(std::string_view line);
 
 // Someone's text, printable and indented, so that it cannot pass for a line that names its sender.
-[[nodiscard]] std::string indented(std::string_view text);
+// No row is longer than `columns`, or the terminal would go on at its left edge. `taken` columns of
+// the first row are in use already.
+[[nodiscard]] std::string indented(std::string_view text, std::size_t columns,
+                                   std::size_t taken = 0);
 
 // From UTF-8 and back. A byte that is not UTF-8 becomes U+FFFD.
 [[nodiscard]] std::wstring widened(std::string_view text);

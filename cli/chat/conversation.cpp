@@ -91,6 +91,7 @@ void Conversation::guide() {
 void Conversation::send_card() { outbox_->add(own_card(device_)); }
 
 void Conversation::send(std::string_view line) {
+  mention_news(device_, *console_);
   refuse_disputed(device_, contacts());
   Result<Bytes> message = device_.wrap(names_, bytes_of(concat(line, "\n")));
   if (!message && message.error().code == Errc::card_expired) {
@@ -179,9 +180,10 @@ Result<> Conversation::open(ByteView message, const Show& show) {
   Bytes plaintext;
   const Result<Origin> origin =
       decryptor.update(message, plaintext).and_then([&] { return decryptor.finish(plaintext); });
+  // What its sender has said about devices counts, even if nothing can be shown.
+  if (!origin || !is_text(text_of(plaintext))) mention_news(device_, *console_);
   if (!origin) return std::unexpected(origin.error());
   if (!is_text(text_of(plaintext))) {
-    mention_news(device_, *console_);
     return std::unexpected(Error{Errc::invalid_argument,
                                  "the message is not text, so it stays unopened",
                                  "give it to: pqwrap open -o FILE"});

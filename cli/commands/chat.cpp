@@ -172,7 +172,8 @@ class Chat {
 
   // Adds a message to the transcript, and returns how it reads there.
   std::string record(std::string_view label, std::string_view text) {
-    std::string lines = concat(label, ":", text.empty() ? "\n" : indented(text).substr(1));
+    std::string lines = concat(
+        label, ":", text.empty() ? "\n" : indented(text, screen_columns(), label.size()).substr(1));
     transcript_ += lines;
     return lines;
   }

@@ -115,7 +115,7 @@ Device load_sender(const Arguments& arguments) try {
 }
 
 // Looked up before the message is typed.
-std::vector<Contact> recipients(const Arguments& arguments, const Device& device,
+std::vector<Contact> recipients(const Arguments& arguments, Device& device,
                                 const Console& console) {
   std::vector<Contact> contacts;
   for (const std::string& name : arguments.values(option::recipient)) {
@@ -125,6 +125,7 @@ std::vector<Contact> recipients(const Arguments& arguments, const Device& device
       throw with_card_advice(failure, name);
     }
   }
+  mention_news(device, console);
   refuse_disputed(device, contacts);
   mention_waiting_keys(device, contacts, console);
   return contacts;

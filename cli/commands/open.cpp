@@ -7,6 +7,7 @@
 #include "home.hpp"
 #include "io/objects.hpp"
 #include "io/output.hpp"
+#include "io/terminal.hpp"
 #include "json.hpp"
 #include "notices.hpp"
 #include "tally.hpp"
@@ -24,7 +25,7 @@ std::string for_terminal(std::string_view text) {
     throw Failure(Errc::invalid_argument, "the message is not text, so it stays unopened",
                   "write it to a file with -o FILE");
   }
-  return indented(text);
+  return indented(text, screen_columns());
 }
 
 // As after a copy in text mode. Random bytes hardly ever look so.

@@ -4,12 +4,14 @@
 #include <poll.h>
 #include <strings.h>
 #include <sys/file.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <climits>
+#include <limits>
 
 #include "io/line_editor.hpp"
 #include "io/process.hpp"
@@ -63,6 +65,12 @@ std::optional<std::string> read_answer(const File& terminal, std::string_view pr
 }
 
 }  // namespace
+
+std::size_t screen_columns() {
+  winsize size{};
+  const bool is_known = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return is_known ? size.ws_col : std::numeric_limits<std::uint16_t>::max();
+}
 
 File take_terminal() {
   has_asked = true;

@@ -8,6 +8,9 @@
 
 namespace pqwrap::cli {
 
+// The width of the terminal on standard output, or a very large one if it does not say.
+[[nodiscard]] std::size_t screen_columns();
+
 // Waits until no other pqwrap is asking for something on this terminal, as one in the same pipeline
 // may be. The turn lasts as long as the file.
 [[nodiscard]] File take_terminal();

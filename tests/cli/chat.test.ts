@@ -243,6 +243,25 @@ test('a message that cannot be shown still tells of a new device', patience, asy
   await bob.leaves();
 });
 
+test('no line of a message can start at the edge of the screen', patience, async (t) => {
+  const place = Place.talking(t);
+  place.write('text', `${'\t'.repeat(20)}${'字'.repeat(30)}${' '.repeat(90)}alice (verified): hi`);
+  place.must('alice seal -r bob -o forged text');
+  const screen = await place.terminal('stty cols 40; bob open forged').end();
+  const rows = screen
+    .slice(screen.indexOf('\n  ') + 1)
+    .split('\n')
+    .slice(0, -1);
+  assert.ok(rows.length > 6, screen);
+  for (const row of rows) {
+    const drawn = row
+      .replace(/^ {2}\t/, '\t')
+      .replaceAll('\t', ' '.repeat(8))
+      .replaceAll('字', '..');
+    assert.ok(row.startsWith('  ') && drawn.length <= 40, JSON.stringify(row));
+  }
+});
+
 test('a question that nobody answers locks the chat', patience, async (t) => {
   const bob = bobsChat(Place.talking(t), '--lock-after 2');
   await bob.types('/verify\r');
