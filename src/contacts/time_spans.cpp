@@ -30,6 +30,20 @@ void TimeSpans::add(const TimeSpans& other) {
   for (const Span& span : other.spans_) add(span.first, span.last);
 }
 
+void TimeSpans::add_keeping_recent(Timestamp time) {
+  if (contains(time)) return;
+  if (spans_.size() >= limits::time_spans) {
+    spans_[1].first = spans_[0].first;
+    spans_.erase(spans_.begin());
+  }
+  add(time, time);
+}
+
+std::size_t TimeSpans::count_since(Timestamp time) const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(spans_, [&](const Span& span) { return span.last >= time; }));
+}
+
 void TimeSpans::cut(Timestamp now, Timestamp horizon) {
   for (Span& span : spans_) {
     if (span.first < now && span.last > horizon) span.last = now - 1;

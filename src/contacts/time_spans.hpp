@@ -21,10 +21,13 @@ class TimeSpans {
   // Both ends are included.
   void add(Timestamp first, Timestamp last);
   void add(const TimeSpans& other);
+  // Takes in the oldest gap and not the smallest, so that the latest times stay exact.
+  void add_keeping_recent(Timestamp time);
   // Ends the span that reaches from before `now` to beyond `horizon`, if there is one.
   void cut(Timestamp now, Timestamp horizon);
 
   [[nodiscard]] bool contains(Timestamp time) const;
+  [[nodiscard]] std::size_t count_since(Timestamp time) const;
   [[nodiscard]] std::size_t size() const { return spans_.size(); }
   [[nodiscard]] bool empty() const { return spans_.empty(); }
 

@@ -22,7 +22,7 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
     return is_alike(run) && run.covers(first) && run.covers(last);
   };
   const bool is_new_mark = shown == Shown::marked && first == last && !marked_.contains(first);
-  if (is_new_mark) marked_.add(first, last);
+  if (is_new_mark) marked_.add_keeping_recent(first);
   if (std::ranges::any_of(runs_, has_it)) return is_new_mark;
 
   // A run grows only over times at which nothing else is known.
@@ -49,8 +49,9 @@ void Timeline::protect_revisions_of(Timestamp message) {
   revisions_.add(changed_);
 }
 
-bool Timeline::has_room_for_others(std::size_t changes) const {
-  return changed_.size() + changes <= limits::time_spans / 2;
+bool Timeline::has_room_for_others(Instant now) const {
+  return changed_.count_since(timestamp_of(now - (2 * limits::edit_window))) <
+         limits::time_spans / 2;
 }
 
 bool Timeline::is_protected(Timestamp message) const {

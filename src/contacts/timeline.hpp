@@ -29,18 +29,18 @@ class Timeline {
   // that was known already.
   bool note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation);
   // Notes that an unprotected change to this message has passed, and may be waiting for it.
-  void note_changed(Timestamp target) { changed_.add(target, target); }
+  void note_changed(Timestamp target) { changed_.add_keeping_recent(target); }
   // Notes that a plain message has had a protected edit. A client finds a message by the timestamp
   // of any of its revisions, so all that could be one count as protected from now on.
   void protect_revisions_of(Timestamp message);
   // Notes that a protected edit has passed, which may be waiting for this message.
-  void note_edited(Timestamp target) { edited_.add(target, target); }
+  void note_edited(Timestamp target) { edited_.add_keeping_recent(target); }
   // Notes a stranger's unprotected message that has left no trace in its conversation's records.
   // The client may show it there all the same, once it has learnt that the stranger belongs.
-  void note_unplaced(Timestamp message) { unplaced_.add(message, message); }
+  void note_unplaced(Timestamp message) { unplaced_.add_keeping_recent(message); }
   // Notes a message under `require` whose time its conversation could not take on the author's
   // word.
-  void note_kept_inside(Timestamp message) { kept_inside_.add(message, message); }
+  void note_kept_inside(Timestamp message) { kept_inside_.add_keeping_recent(message); }
 
   [[nodiscard]] bool was_kept_inside(Timestamp message) const {
     return kept_inside_.contains(message);
@@ -52,9 +52,9 @@ class Timeline {
   }
   // Whether an unprotected change would be applied to this message as soon as it is shown.
   [[nodiscard]] bool was_changed(Timestamp message) const { return changed_.contains(message); }
-  // Whether a third person may note that many changes. They must not fill the list, since its spans
+  // Whether a third person may note a change. They must not fill the list, since its recent spans
   // would then merge, and cover genuine messages.
-  [[nodiscard]] bool has_room_for_others(std::size_t changes) const;
+  [[nodiscard]] bool has_room_for_others(Instant now) const;
   [[nodiscard]] bool is_protected(Timestamp message) const;
   [[nodiscard]] bool is_marked(Timestamp message) const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;

@@ -133,6 +133,15 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   return went_stock ? Evidence::stock_copy : Evidence::wrapped;
 }
 
+// Whether the conversation's log has a message with this one's author and timestamp.
+Result<bool> is_logged(const Exchange& exchange) {
+  const contacts::AccountTag author = contacts::account_tag(exchange.account().address);
+  const contacts::SignLog log = TRY(exchange.directory().sign_log(exchange.conversation().address));
+  return std::ranges::any_of(TRY(log.entries()), [&](const contacts::SignEntry& entry) {
+    return entry.author == author && entry.timestamp == exchange.content().timestamp;
+  });
+}
+
 // A device that has the layer adds something to each receipt. This one has shown a key, and has
 // not.
 Result<> log_stock_receipt(const Exchange& exchange, const Arrival& arrival) {
@@ -185,16 +194,28 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
   if (content.is_receipt) return log_stock_receipt(exchange, arrival);
   if (!is_private(content.kind) || !content.data || report.outcome == Outcome::refused) return {};
 
-  // A stranger must not be able to push entries out of a log that is not its own.
-  if (exchange.is_unplaced()) return {};
-
   const ContactRecord& account = exchange.account();
   const bool is_placed = exchange.has_one_conversation() && exchange.conversation().is_recorded();
   const std::string_view address = is_placed ? exchange.conversation().address : any_conversation;
   const std::string_view author = account.is_own ? our_author : account.address;
   const Evidence evidence = TRY(evidence_of_received(exchange, arrival, report));
-  // The client may be showing that earlier message instead, of which the log knows nothing.
-  const bool has_twin = TRY(timelines.of(account)).was_unplaced(content.timestamp);
+  // If this were lost, a later frame with the same timestamp would lend the message its sign.
+  // Anyone can seal a frame, so among those there is no better sign to borrow.
+  const bool is_sealed = report.trust == Trust::anonymous && report.outcome == Outcome::wrapped;
+  const bool speaks_against =
+      !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
+  const Loss loss = speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless;
+
+  // A stranger must not be able to push entries out of a log that is not its own. Yet the client
+  // may show its message there, beside an earlier or a later one with the same timestamp.
+  contacts::Timeline timeline = TRY(timelines.of(account));
+  const bool has_twin = timeline.was_unplaced(content.timestamp);
+  if (exchange.is_unplaced()) {
+    if (!speaks_against) return {};
+    timeline.note_unplaced(content.timestamp);
+    TRY(timelines.save(account, timeline, loss));
+    if (!is_placed || !TRY(is_logged(exchange))) return {};
+  }
   const auto add = [&](SignLogHead& log) -> Result<> {
     if (has_twin) add_evidence(log, author, content.timestamp, Evidence::unprotected);
     for (const Timestamp each : {content.timestamp, content.transcript_timestamp}) {
@@ -202,12 +223,6 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
     }
     return {};
   };
-  // If this were lost, a later frame with the same timestamp would lend the message its sign.
-  // Anyone can seal a frame, so among those there is no better sign to borrow.
-  const bool is_sealed = report.trust == Trust::anonymous && report.outcome == Outcome::wrapped;
-  const bool speaks_against =
-      !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
-  const Loss loss = speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless;
   // A client may merge a number's conversation into any other, unseen by us.
   if (speaks_against && account.is_own && contacts::is_phone_identity(address))
     TRY(edit_log(exchange, any_conversation, add, loss));

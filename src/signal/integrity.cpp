@@ -26,11 +26,14 @@ Result<const ContactRecord*> author_of(const Exchange& exchange,
 Result<bool> may_moderate(const Exchange& exchange, const Timelines& timelines,
                           const Change& change) {
   const ContactRecord& group = exchange.conversation();
-  if (!group.is_group || exchange.membership() == contacts::Membership::outsider) return false;
+  if (!group.is_group || exchange.membership() == contacts::Membership::outsider ||
+      exchange.content().changes.size() > 1) {
+    return false;
+  }
   const ContactRecord* author = TRY(author_of(exchange, change.author));
   if (author == nullptr) return false;
   const Timeline timeline = TRY(timelines.of(*author));
-  const bool can_be_noted = timeline.has_room_for_others(exchange.content().changes.size());
+  const bool can_be_noted = timeline.has_room_for_others(exchange.directory().instant());
   return timeline.has_seen(change.target, false) && !timeline.is_protected(change.target) &&
          timeline.is_plain_in(change.target, group.address) &&
          (can_be_noted || (author->keys.empty() && !author->is_own));
@@ -38,7 +41,9 @@ Result<bool> may_moderate(const Exchange& exchange, const Timelines& timelines,
 
 Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
                         const Change& change) {
-  if (change.author == "") return false;
+  // A client may take a phone-number identity for its account.
+  if (change.author && (change.author->empty() || contacts::is_phone_identity(*change.author)))
+    return false;
   if (change.author && !exchange.account().is_own) return may_moderate(exchange, timelines, change);
   const ContactRecord* author = TRY(author_of(exchange, change.author));
   const contacts::Instant now = exchange.directory().instant();
@@ -143,7 +148,6 @@ std::vector<Timestamp> timestamps_of(const Content& content) {
 // one. And outside `require`, whoever could forge a change from an unverified author could as well
 // show a new key for them, and make the change in a frame.
 Result<contacts::Loss> loss_of(Shown shown, const ContactRecord& author, const Exchange& exchange) {
-  if (exchange.is_unplaced() && !author.keys.empty()) return contacts::Loss::harmful;
   if (shown <= Shown::plain) return contacts::Loss::harmless;
   const bool is_guarded = shown == Shown::marked || author.is_own || author.ever_verified ||
                           author.inherits_verification || TRY(exchange.is_required());
@@ -187,7 +191,7 @@ Result<> note_changes(const Exchange& exchange, const Timelines& timelines) {
     if (author == nullptr || change.type == Change::Type::backfill) continue;
     Timeline timeline = TRY(timelines.of(*author));
     const bool by_third_person = author != &exchange.account() && !exchange.account().is_own;
-    if (by_third_person && !timeline.has_room_for_others(1)) continue;
+    if (by_third_person && !timeline.has_room_for_others(exchange.directory().instant())) continue;
     timeline.note_changed(change.target);
     // An edit's own timestamp names the message too, from now on.
     if (change.type == Change::Type::edit) timeline.note_changed(exchange.content().timestamp);
@@ -239,9 +243,6 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
   }
   for (const Timestamp message : timestamps_of(content)) {
     is_news = timeline.note(message, message, shown, conversation.address) || is_news;
-    if (!exchange.is_unplaced() || shown == Shown::protected_message) continue;
-    timeline.note_unplaced(message);
-    is_news = true;
   }
   // A story's timestamp travels outside its Content.
   if (content.story && shown == Shown::plain) {

@@ -404,6 +404,40 @@ TEST_F(Detours, AnAdminsDeletionCannotHideInIrregularContent) {
   EXPECT_EQ(alice.take_stock(carol.phone(), twice).outcome, Outcome::refused);
 }
 
+TEST_F(Detours, NorDoesOneFromWhileItsAuthorWasHidden) {
+  alice.meet(carol);
+  facts.any_group = {.members = {alice.address.account, carol.address.account}};
+  with_facts(carol.address, carol.send_to(alice, say_in_group()).padded);
+  facts.any_group->members.pop_back();
+  with_facts(carol.phone(), pad(say_in_group("forged")));
+  EXPECT_EQ(
+      must(Signs::load(alice.device, group_id())).of(carol_id, std::array{std::uint64_t{1000}}),
+      Sign::disputed);
+}
+
+TEST_F(Detours, YearsOfStockEditsCostNoProtectedOneAndNoAdminsDeletion) {
+  const auto write_and_edit = [&](std::uint64_t time, std::uint64_t later, const auto& between) {
+    alice.overhear(bob.phone(), data(body() + timestamp(time) + in_group()));
+    between();
+    ASSERT_EQ(
+        alice.overhear(bob.phone(), edit_of(time, body() + timestamp(later) + in_group())).outcome,
+        Outcome::stock);
+  };
+  for (std::uint64_t day = 1; day <= 100; ++day)
+    write_and_edit(day * 10'000, (day * 10'000) + 5000, [] {});
+  write_and_edit(2'000'000, 2'000'020, [&] { bob.tell(alice, say(secret, 2'000'010)); });
+  EXPECT_EQ(bob.tell(alice, edit_of(2'000'010, body() + timestamp(2'000'030))).outcome,
+            Outcome::wrapped);
+  EXPECT_EQ(
+      alice.take_stock(carol.phone(), data(admin_deletion(bob_id, 2'000'000) + in_group())).outcome,
+      Outcome::stock);
+}
+
+TEST_F(Detours, NoChangeNamesItsAuthorByANumber) {
+  const Bytes targets = field(1, text_field(1, bob_id)) + field(2, message_id(number, 1000));
+  EXPECT_EQ(from_phone(sync(field(22, field(1, targets)))).outcome, Outcome::refused);
+}
+
 TEST_F(Detours, ANumbersRequireSparesWhatWasWrittenElsewhereMeanwhile) {
   alice.require(number);
   alice.send_to(carol.phone(), say("plain", 1005));
