@@ -36,6 +36,8 @@ bool steers(std::int32_t code) {
 std::size_t greatest_width(const Character& character, std::size_t column) {
   constexpr std::size_t tab_stop = 8;
   if (character.code == '\t') return tab_stop - (column % tab_stop);
+  constexpr std::int32_t first_east_asian = 0x2e80;
+  if (character.code >= first_east_asian) return 2;
   return static_cast<std::size_t>(std::max(1, utf8proc_charwidth(character.code)));
 }
 

@@ -39,11 +39,6 @@ void TimeSpans::add_keeping_recent(Timestamp time) {
   add(time, time);
 }
 
-std::size_t TimeSpans::count_since(Timestamp time) const {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(spans_, [&](const Span& span) { return span.last >= time; }));
-}
-
 void TimeSpans::cut(Timestamp now, Timestamp horizon) {
   for (Span& span : spans_) {
     if (span.first < now && span.last > horizon) span.last = now - 1;

@@ -27,7 +27,6 @@ class TimeSpans {
   void cut(Timestamp now, Timestamp horizon);
 
   [[nodiscard]] bool contains(Timestamp time) const;
-  [[nodiscard]] std::size_t count_since(Timestamp time) const;
   [[nodiscard]] std::size_t size() const { return spans_.size(); }
   [[nodiscard]] bool empty() const { return spans_.empty(); }
 

@@ -49,9 +49,12 @@ void Timeline::protect_revisions_of(Timestamp message) {
   revisions_.add(changed_);
 }
 
-bool Timeline::has_room_for_others(Instant now) const {
-  return changed_.count_since(timestamp_of(now - (2 * limits::edit_window))) <
-         limits::time_spans / 2;
+bool Timeline::was_changed(Timestamp message) const {
+  const auto may_be_plain = [&](const Run& run) {
+    return run.covers(message) && (run.shown == Shown::plain || run.is_merged());
+  };
+  return changed_.contains(message) ||
+         (moderated_.contains(message) && std::ranges::any_of(runs_, may_be_plain));
 }
 
 bool Timeline::is_protected(Timestamp message) const {
@@ -62,8 +65,7 @@ bool Timeline::is_protected(Timestamp message) const {
 
 bool Timeline::is_marked(Timestamp message) const {
   const auto may_hold_it = [&](const Run& run) {
-    const bool is_merged = run.shown > Shown::marked && run.conversation == ConversationTag{};
-    return run.covers(message) && (run.shown == Shown::marked || is_merged);
+    return run.covers(message) && (run.shown == Shown::marked || run.is_merged());
   };
   return marked_.contains(message) && std::ranges::any_of(runs_, may_hold_it);
 }

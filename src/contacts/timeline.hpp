@@ -30,6 +30,9 @@ class Timeline {
   bool note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation);
   // Notes that an unprotected change to this message has passed, and may be waiting for it.
   void note_changed(Timestamp target) { changed_.add_keeping_recent(target); }
+  // The same for a third person's deletion of a plain message. Anyone in a group can fill this
+  // list, so it counts only within the runs of plain messages.
+  void note_moderated(Timestamp target) { moderated_.add_keeping_recent(target); }
   // Notes that a plain message has had a protected edit. A client finds a message by the timestamp
   // of any of its revisions, so all that could be one count as protected from now on.
   void protect_revisions_of(Timestamp message);
@@ -51,10 +54,7 @@ class Timeline {
     return edited_.contains(message) && is_protected(message);
   }
   // Whether an unprotected change would be applied to this message as soon as it is shown.
-  [[nodiscard]] bool was_changed(Timestamp message) const { return changed_.contains(message); }
-  // Whether a third person may note a change. They must not fill the list, since its recent spans
-  // would then merge, and cover genuine messages.
-  [[nodiscard]] bool has_room_for_others(Instant now) const;
+  [[nodiscard]] bool was_changed(Timestamp message) const;
   [[nodiscard]] bool is_protected(Timestamp message) const;
   [[nodiscard]] bool is_marked(Timestamp message) const;
   [[nodiscard]] bool has_seen(Timestamp message, bool counting_stories) const;
@@ -71,7 +71,7 @@ class Timeline {
 
   static auto fields(auto& self) {
     return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_, self.marked_,
-                    self.unplaced_, self.kept_inside_);
+                    self.unplaced_, self.kept_inside_, self.moderated_);
   }
 
  private:
@@ -85,6 +85,9 @@ class Timeline {
     ConversationTag conversation{};  // Zero for a story, and for runs that have been merged.
 
     [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
+    [[nodiscard]] bool is_merged() const {
+      return shown != Shown::story && conversation == ConversationTag{};
+    }
     static auto fields(auto& self) {
       return std::tie(self.first, self.last, self.shown, self.conversation);
     }
@@ -100,6 +103,7 @@ class Timeline {
   TimeSpans marked_;
   TimeSpans unplaced_;
   TimeSpans kept_inside_;
+  TimeSpans moderated_;
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

@@ -133,13 +133,17 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   return went_stock ? Evidence::stock_copy : Evidence::wrapped;
 }
 
-// Whether the conversation's log has a message with this one's author and timestamp.
-Result<bool> is_logged(const Exchange& exchange) {
+// Whether the conversation's log has a message with this one's author and timestamp, and has yet to
+// say that of it.
+Result<bool> adds_to_logged(const Exchange& exchange, Evidence evidence) {
   const contacts::AccountTag author = contacts::account_tag(exchange.account().address);
   const contacts::SignLog log = TRY(exchange.directory().sign_log(exchange.conversation().address));
-  return std::ranges::any_of(TRY(log.entries()), [&](const contacts::SignEntry& entry) {
-    return entry.author == author && entry.timestamp == exchange.content().timestamp;
-  });
+  unsigned known = 0;
+  for (const contacts::SignEntry& entry : TRY(log.entries())) {
+    if (entry.author == author && entry.timestamp == exchange.content().timestamp)
+      known |= entry.evidence;
+  }
+  return known != 0 && (known & std::to_underlying(evidence)) == 0;
 }
 
 // A device that has the layer adds something to each receipt. This one has shown a key, and has
@@ -214,7 +218,7 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
     if (!speaks_against) return {};
     timeline.note_unplaced(content.timestamp);
     TRY(timelines.save(account, timeline, loss));
-    if (!is_placed || !TRY(is_logged(exchange))) return {};
+    if (!is_placed || !TRY(adds_to_logged(exchange, evidence))) return {};
   }
   const auto add = [&](SignLogHead& log) -> Result<> {
     if (has_twin) add_evidence(log, author, content.timestamp, Evidence::unprotected);

@@ -26,17 +26,13 @@ Result<const ContactRecord*> author_of(const Exchange& exchange,
 Result<bool> may_moderate(const Exchange& exchange, const Timelines& timelines,
                           const Change& change) {
   const ContactRecord& group = exchange.conversation();
-  if (!group.is_group || exchange.membership() == contacts::Membership::outsider ||
-      exchange.content().changes.size() > 1) {
-    return false;
-  }
+  if (!group.is_group || exchange.membership() == contacts::Membership::outsider) return false;
   const ContactRecord* author = TRY(author_of(exchange, change.author));
   if (author == nullptr) return false;
+  if (author->is_own && change.target > timestamp_of(exchange.directory().instant())) return false;
   const Timeline timeline = TRY(timelines.of(*author));
-  const bool can_be_noted = timeline.has_room_for_others(exchange.directory().instant());
   return timeline.has_seen(change.target, false) && !timeline.is_protected(change.target) &&
-         timeline.is_plain_in(change.target, group.address) &&
-         (can_be_noted || (author->keys.empty() && !author->is_own));
+         timeline.is_plain_in(change.target, group.address);
 }
 
 Result<bool> may_change(const Exchange& exchange, const Timelines& timelines,
@@ -190,9 +186,11 @@ Result<> note_changes(const Exchange& exchange, const Timelines& timelines) {
     const ContactRecord* author = TRY(author_of(exchange, change.author));
     if (author == nullptr || change.type == Change::Type::backfill) continue;
     Timeline timeline = TRY(timelines.of(*author));
-    const bool by_third_person = author != &exchange.account() && !exchange.account().is_own;
-    if (by_third_person && !timeline.has_room_for_others(exchange.directory().instant())) continue;
-    timeline.note_changed(change.target);
+    if (author == &exchange.account() || exchange.account().is_own) {
+      timeline.note_changed(change.target);
+    } else {
+      timeline.note_moderated(change.target);
+    }
     // An edit's own timestamp names the message too, from now on.
     if (change.type == Change::Type::edit) timeline.note_changed(exchange.content().timestamp);
     TRY(timelines.save(*author, timeline));

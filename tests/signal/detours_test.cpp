@@ -433,6 +433,23 @@ TEST_F(Detours, YearsOfStockEditsCostNoProtectedOneAndNoAdminsDeletion) {
       Outcome::stock);
 }
 
+TEST_F(Detours, AFloodOfAdminsDeletionsReachesNoOtherConversation) {
+  alice.overhear(bob.phone(), data(body() + timestamp(500) + in_group()));
+  bob.tell(alice, say());
+  for (const std::uint64_t time : {2000U, 3000U})
+    alice.overhear(bob.phone(), data(body() + timestamp(time) + in_group()));
+  alice.overhear(bob.phone(), data(body() + timestamp(4000) + in_group(8)));
+  const auto delete_as_admin = [&](std::uint64_t target, const Bytes& place) {
+    return alice.take_stock(carol.phone(), data(admin_deletion(bob_id, target) + place)).outcome;
+  };
+  delete_as_admin(500, in_group());
+  for (std::uint64_t time = 2000; time <= 3000; time += 10) delete_as_admin(time, in_group());
+  EXPECT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(5000))).outcome, Outcome::wrapped);
+  EXPECT_EQ(delete_as_admin(4000, in_group(8)), Outcome::stock);
+  // The client would apply one of them to this.
+  EXPECT_EQ(bob.tell(alice, say(secret, 2990)).outcome, Outcome::refused);
+}
+
 TEST_F(Detours, NoChangeNamesItsAuthorByANumber) {
   const Bytes targets = field(1, text_field(1, bob_id)) + field(2, message_id(number, 1000));
   EXPECT_EQ(from_phone(sync(field(22, field(1, targets)))).outcome, Outcome::refused);
