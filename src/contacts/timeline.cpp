@@ -38,7 +38,8 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
   if (runs_.size() <= limits::timeline_runs) return true;
   runs_[1] = {.first = std::min(runs_[0].first, runs_[1].first),
               .last = std::max(runs_[0].last, runs_[1].last),
-              .shown = std::max({runs_[0].shown, runs_[1].shown, Shown::marked})};
+              .shown = std::max({runs_[0].shown, runs_[1].shown, Shown::marked}),
+              .moderated = runs_[0].moderated || runs_[1].moderated};
   runs_.erase(runs_.begin());
   return true;
 }
@@ -49,12 +50,15 @@ void Timeline::protect_revisions_of(Timestamp message) {
   revisions_.add(changed_);
 }
 
+void Timeline::note_moderated(Timestamp target) {
+  moderated_.add_keeping_recent(target);
+  for (Run& run : runs_) run.moderated = run.moderated || run.covers(target);
+}
+
 bool Timeline::was_changed(Timestamp message) const {
-  const auto may_be_plain = [&](const Run& run) {
-    return run.covers(message) && (run.shown == Shown::plain || run.is_merged());
-  };
+  const auto is_moderated = [&](const Run& run) { return run.moderated && run.covers(message); };
   return changed_.contains(message) ||
-         (moderated_.contains(message) && std::ranges::any_of(runs_, may_be_plain));
+         (moderated_.contains(message) && std::ranges::any_of(runs_, is_moderated));
 }
 
 bool Timeline::is_protected(Timestamp message) const {

@@ -31,8 +31,8 @@ class Timeline {
   // Notes that an unprotected change to this message has passed, and may be waiting for it.
   void note_changed(Timestamp target) { changed_.add_keeping_recent(target); }
   // The same for a third person's deletion of a plain message. Anyone in a group can fill this
-  // list, so it counts only within the runs of plain messages.
-  void note_moderated(Timestamp target) { moderated_.add_keeping_recent(target); }
+  // list, so it counts only within the runs that its targets lie in.
+  void note_moderated(Timestamp target);
   // Notes that a plain message has had a protected edit. A client finds a message by the timestamp
   // of any of its revisions, so all that could be one count as protected from now on.
   void protect_revisions_of(Timestamp message);
@@ -83,13 +83,14 @@ class Timeline {
     Timestamp last = 0;
     Shown shown = Shown::plain;
     ConversationTag conversation{};  // Zero for a story, and for runs that have been merged.
+    bool moderated = false;
 
     [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
     [[nodiscard]] bool is_merged() const {
       return shown != Shown::story && conversation == ConversationTag{};
     }
     static auto fields(auto& self) {
-      return std::tie(self.first, self.last, self.shown, self.conversation);
+      return std::tie(self.first, self.last, self.shown, self.conversation, self.moderated);
     }
   };
 

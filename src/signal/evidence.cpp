@@ -133,9 +133,11 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   return went_stock ? Evidence::stock_copy : Evidence::wrapped;
 }
 
-// Whether the conversation's log has a message with this one's author and timestamp, and has yet to
-// say that of it.
-Result<bool> adds_to_logged(const Exchange& exchange, Evidence evidence) {
+// Whether the conversation's log speaks for a message with this one's author and timestamp, and
+// nothing in it speaks against that message yet.
+Result<bool> could_borrow_sign(const Exchange& exchange) {
+  constexpr unsigned favourable =
+      std::to_underlying(Evidence::inside) | std::to_underlying(Evidence::wrapped);
   const contacts::AccountTag author = contacts::account_tag(exchange.account().address);
   const contacts::SignLog log = TRY(exchange.directory().sign_log(exchange.conversation().address));
   unsigned known = 0;
@@ -143,7 +145,7 @@ Result<bool> adds_to_logged(const Exchange& exchange, Evidence evidence) {
     if (entry.author == author && entry.timestamp == exchange.content().timestamp)
       known |= entry.evidence;
   }
-  return known != 0 && (known & std::to_underlying(evidence)) == 0;
+  return known != 0 && (known & ~favourable) == 0;
 }
 
 // A device that has the layer adds something to each receipt. This one has shown a key, and has
@@ -218,7 +220,7 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
     if (!speaks_against) return {};
     timeline.note_unplaced(content.timestamp);
     TRY(timelines.save(account, timeline, loss));
-    if (!is_placed || !TRY(adds_to_logged(exchange, evidence))) return {};
+    if (!is_placed || !TRY(could_borrow_sign(exchange))) return {};
   }
   const auto add = [&](SignLogHead& log) -> Result<> {
     if (has_twin) add_evidence(log, author, content.timestamp, Evidence::unprotected);

@@ -21,12 +21,15 @@ Result<const ContactRecord*> author_of(const Exchange& exchange,
   return found == nullptr && is_ours ? &Timelines::ourselves() : found;
 }
 
-// A group's admin may delete what anyone has said there. The answer must not depend on anything
-// outside that group, or a stranger could ask who our contacts are.
+// A group's admin may delete what anyone has said there. A stranger must not be able to ask about
+// our contacts that way, so the answer rests on that group's runs, and no text may ride on it to
+// draw a receipt.
 Result<bool> may_moderate(const Exchange& exchange, const Timelines& timelines,
                           const Change& change) {
   const ContactRecord& group = exchange.conversation();
   if (!group.is_group || exchange.membership() == contacts::Membership::outsider) return false;
+  if (exchange.content().kind != Kind::action || exchange.content().changes.size() > 1)
+    return false;
   const ContactRecord* author = TRY(author_of(exchange, change.author));
   if (author == nullptr) return false;
   if (author->is_own && change.target > timestamp_of(exchange.directory().instant())) return false;
@@ -88,7 +91,7 @@ Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
   const ContactRecord* author = TRY(author_of(exchange, reference.author));
   const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
   if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
-  // For a stranger, the answer must not depend on what others have written elsewhere.
+  // For a stranger, the answer rests on this conversation's runs alone.
   if (!sender.is_own && !sender.acquainted) {
     const bool is_between_us = author == &sender || (author != nullptr && author->is_own);
     return is_between_us ? timeline.has_seen(reference.target, true)

@@ -436,6 +436,7 @@ TEST_F(Detours, YearsOfStockEditsCostNoProtectedOneAndNoAdminsDeletion) {
 TEST_F(Detours, AFloodOfAdminsDeletionsReachesNoOtherConversation) {
   alice.overhear(bob.phone(), data(body() + timestamp(500) + in_group()));
   bob.tell(alice, say());
+  alice.overhear(bob.phone(), data(body() + timestamp(1500) + in_group(8)));
   for (const std::uint64_t time : {2000U, 3000U})
     alice.overhear(bob.phone(), data(body() + timestamp(time) + in_group()));
   alice.overhear(bob.phone(), data(body() + timestamp(4000) + in_group(8)));
@@ -445,6 +446,9 @@ TEST_F(Detours, AFloodOfAdminsDeletionsReachesNoOtherConversation) {
   delete_as_admin(500, in_group());
   for (std::uint64_t time = 2000; time <= 3000; time += 10) delete_as_admin(time, in_group());
   EXPECT_EQ(bob.tell(alice, edit_of(1000, body() + timestamp(5000))).outcome, Outcome::wrapped);
+  EXPECT_EQ(bob.tell(alice, edit_of(1500, body() + timestamp(5001) + in_group(8))).outcome,
+            Outcome::wrapped);
+  EXPECT_EQ(delete_as_admin(4000, in_group(8) + body()), Outcome::refused);
   EXPECT_EQ(delete_as_admin(4000, in_group(8)), Outcome::stock);
   // The client would apply one of them to this.
   EXPECT_EQ(bob.tell(alice, say(secret, 2990)).outcome, Outcome::refused);
