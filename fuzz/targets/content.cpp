@@ -56,7 +56,7 @@ class Contents final : public Target {
     for (const signal::Keep keep : {place, edit, companions}) {
       const Bytes notice = signal::with_notice(content, signal::texts::notice, keep);
       check(says_nothing(notice), "nothing rides along with a notice");
-      if (content.data) check_same_place(content, notice);
+      if (signal::is_shown_as_message(content)) check_same_place(content, notice);
     }
   }
 

@@ -11,10 +11,8 @@ Timeline::ConversationTag Timeline::tag_of(std::string_view conversation) {
 }
 
 bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation) {
-  const Run added{.first = first,
-                  .last = last,
-                  .shown = shown,
-                  .conversation = shown == Shown::story ? ConversationTag{} : tag_of(conversation)};
+  const Run added{
+      .first = first, .last = last, .shown = shown, .conversation = tag_of(conversation)};
   const auto is_alike = [&](const Run& run) {
     return run.shown == shown && run.conversation == added.conversation;
   };
@@ -41,6 +39,12 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
               .shown = std::max({runs_[0].shown, runs_[1].shown, Shown::marked}),
               .moderated = runs_[0].moderated || runs_[1].moderated};
   runs_.erase(runs_.begin());
+  return true;
+}
+
+bool Timeline::note_story(Timestamp earliest, Timestamp latest) {
+  if (stories_.contains(earliest) && stories_.contains(latest)) return false;
+  stories_.add(earliest, latest);
   return true;
 }
 
@@ -75,9 +79,8 @@ bool Timeline::is_marked(Timestamp message) const {
 }
 
 bool Timeline::has_seen(Timestamp message, bool counting_stories) const {
-  return std::ranges::any_of(runs_, [&](const Run& run) {
-    return run.covers(message) && (counting_stories || run.shown != Shown::story);
-  });
+  return (counting_stories && stories_.contains(message)) ||
+         std::ranges::any_of(runs_, [&](const Run& run) { return run.covers(message); });
 }
 
 bool Timeline::has_seen_in(Timestamp message, std::string_view conversation) const {
@@ -104,8 +107,7 @@ bool Timeline::is_protected_outside(Timestamp message,
 bool Timeline::is_plain_in(Timestamp message, std::string_view conversation) const {
   const ConversationTag tag = tag_of(conversation);
   return std::ranges::all_of(runs_, [&](const Run& run) {
-    return !run.covers(message) || run.shown == Shown::story ||
-           (run.shown == Shown::plain && run.conversation == tag);
+    return !run.covers(message) || (run.shown == Shown::plain && run.conversation == tag);
   });
 }
 

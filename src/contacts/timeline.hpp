@@ -15,19 +15,22 @@ using store::Loss;
 
 // How a message was shown, in rising order of care. The numbers are a stored format.
 enum class Shown : std::uint8_t {
-  story = 0,   // Unprotected, and we know its time only roughly.
   plain = 1,   // Unprotected, as stock Signal would show it.
   marked = 2,  // Under a mark or as a notice, which an edit would wipe out.
   protected_message = 3,
 };
 
-[[nodiscard]] constexpr bool is_known(Shown shown) { return shown <= Shown::protected_message; }
+[[nodiscard]] constexpr bool is_known(Shown shown) {
+  return Shown::plain <= shown && shown <= Shown::protected_message;
+}
 
 class Timeline {
  public:
   // Notes messages from `first` to `last`, in the conversation with that address. False if
   // that was known already.
   bool note(Timestamp first, Timestamp last, Shown shown, std::string_view conversation);
+  // Notes an unprotected story, whose time we know only roughly. False as for note().
+  bool note_story(Timestamp earliest, Timestamp latest);
   // Notes that an unprotected change to this message has passed, and may be waiting for it.
   void note_changed(Timestamp target) { changed_.add_keeping_recent(target); }
   // The same for a third person's deletion of a plain message. Anyone in a group can fill this
@@ -71,7 +74,7 @@ class Timeline {
 
   static auto fields(auto& self) {
     return std::tie(self.runs_, self.changed_, self.revisions_, self.edited_, self.marked_,
-                    self.unplaced_, self.kept_inside_, self.moderated_);
+                    self.unplaced_, self.kept_inside_, self.moderated_, self.stories_);
   }
 
  private:
@@ -82,13 +85,11 @@ class Timeline {
     Timestamp first = 0;
     Timestamp last = 0;
     Shown shown = Shown::plain;
-    ConversationTag conversation{};  // Zero for a story, and for runs that have been merged.
+    ConversationTag conversation{};  // Zero for runs that have been merged.
     bool moderated = false;
 
     [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
-    [[nodiscard]] bool is_merged() const {
-      return shown != Shown::story && conversation == ConversationTag{};
-    }
+    [[nodiscard]] bool is_merged() const { return conversation == ConversationTag{}; }
     static auto fields(auto& self) {
       return std::tie(self.first, self.last, self.shown, self.conversation, self.moderated);
     }
@@ -105,6 +106,7 @@ class Timeline {
   TimeSpans unplaced_;
   TimeSpans kept_inside_;
   TimeSpans moderated_;
+  TimeSpans stories_;
 };
 
 // The stored timelines. An author who has no record has an empty one, which is not kept. Ours needs

@@ -133,11 +133,9 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   return went_stock ? Evidence::stock_copy : Evidence::wrapped;
 }
 
-// Whether the conversation's log speaks for a message with this one's author and timestamp, and
-// nothing in it speaks against that message yet.
+// Whether the conversation's log has a message with this one's author and timestamp, and does not
+// yet call that unprotected.
 Result<bool> could_borrow_sign(const Exchange& exchange) {
-  constexpr unsigned favourable =
-      std::to_underlying(Evidence::inside) | std::to_underlying(Evidence::wrapped);
   const contacts::AccountTag author = contacts::account_tag(exchange.account().address);
   const contacts::SignLog log = TRY(exchange.directory().sign_log(exchange.conversation().address));
   unsigned known = 0;
@@ -145,7 +143,7 @@ Result<bool> could_borrow_sign(const Exchange& exchange) {
     if (entry.author == author && entry.timestamp == exchange.content().timestamp)
       known |= entry.evidence;
   }
-  return known != 0 && (known & ~favourable) == 0;
+  return known != 0 && (known & std::to_underlying(Evidence::unprotected)) == 0;
 }
 
 // A device that has the layer adds something to each receipt. This one has shown a key, and has
@@ -223,7 +221,8 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
     if (!is_placed || !TRY(could_borrow_sign(exchange))) return {};
   }
   const auto add = [&](SignLogHead& log) -> Result<> {
-    if (has_twin) add_evidence(log, author, content.timestamp, Evidence::unprotected);
+    if (has_twin || exchange.is_unplaced())
+      add_evidence(log, author, content.timestamp, Evidence::unprotected);
     for (const Timestamp each : {content.timestamp, content.transcript_timestamp}) {
       if (each != 0) add_evidence(log, author, each, evidence);
     }

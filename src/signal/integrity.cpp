@@ -147,7 +147,7 @@ std::vector<Timestamp> timestamps_of(const Content& content) {
 // one. And outside `require`, whoever could forge a change from an unverified author could as well
 // show a new key for them, and make the change in a frame.
 Result<contacts::Loss> loss_of(Shown shown, const ContactRecord& author, const Exchange& exchange) {
-  if (shown <= Shown::plain) return contacts::Loss::harmless;
+  if (shown == Shown::plain) return contacts::Loss::harmless;
   const bool is_guarded = shown == Shown::marked || author.is_own || author.ever_verified ||
                           author.inherits_verification || TRY(exchange.is_required());
   return is_guarded ? contacts::Loss::harmful : contacts::Loss::harmless;
@@ -248,8 +248,8 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
   // A story's timestamp travels outside its Content.
   if (content.story && shown == Shown::plain) {
     const auto today = std::chrono::floor<std::chrono::days>(exchange.directory().instant());
-    is_news = timeline.note(timestamp_of(today - limits::story_life),
-                            timestamp_of(today + std::chrono::days(1)), Shown::story, {}) ||
+    is_news = timeline.note_story(timestamp_of(today - limits::story_life),
+                                  timestamp_of(today + std::chrono::days(1))) ||
               is_news;
   }
   return is_news ? timelines.save(author, timeline, TRY(loss_of(shown, author, exchange)))

@@ -454,6 +454,18 @@ TEST_F(Detours, AFloodOfAdminsDeletionsReachesNoOtherConversation) {
   EXPECT_EQ(bob.tell(alice, say(secret, 2990)).outcome, Outcome::refused);
 }
 
+TEST_F(Detours, AStoryCostsItsAuthorNoEdit) {
+  const std::uint64_t start = contacts::timestamp_of(now()) - 1000;
+  alice.overhear(carol.phone(), story());
+  for (std::uint64_t index = 0; index < 300; ++index) {
+    const Bytes place = index % 2 == 0 ? in_group() : Bytes();
+    alice.take_stock(carol.phone(), data(body() + timestamp(start + index) + place));
+  }
+  EXPECT_EQ(alice.take_stock(carol.phone(), edit_of(start + 299, body() + timestamp(start + 300)))
+                .outcome,
+            Outcome::stock);
+}
+
 TEST_F(Detours, NoChangeNamesItsAuthorByANumber) {
   const Bytes targets = field(1, text_field(1, bob_id)) + field(2, message_id(number, 1000));
   EXPECT_EQ(from_phone(sync(field(22, field(1, targets)))).outcome, Outcome::refused);
