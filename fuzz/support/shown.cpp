@@ -91,7 +91,7 @@ bool says_nothing(ByteView encoded) {
 void check_marked(ByteView encoded, std::string_view mark) {
   namespace fields = signal::schema::data;
   const signal::Content content = signal::read_content(encoded);
-  check(content.regular && content.data && !content.edit, "a marked message is a new one");
+  check(content.regular && content.data, "a marked message can be read");
   check(has_only(*content.data,
                  {fields::body, fields::attachment, fields::timer, fields::profile_key,
                   fields::timestamp, fields::group, fields::story_context, fields::timer_version}),

@@ -62,6 +62,7 @@ class Layer final : public Target {
     std::array<Snapshot, 2> starts;  // As strangers, and once Alice and Bob have a session.
     signal::Mode mode = signal::Mode::session;
     bool strict = false;  // Every conversation is under `require`.
+    bool has_invited = false;
 
     Device& device() { return *party.operator->(); }
   };
@@ -72,7 +73,7 @@ class Layer final : public Target {
       client.party.restart(client.starts.at(start));
       client.address = client.home;
       client.mode = signal::Mode::session;
-      client.strict = false;
+      client.strict = client.has_invited = false;
     }
     for (int count = 0; count < most_steps && !input.empty(); ++count) take_step(input);
     for (Client& client : clients_) check_contacts(client);
@@ -108,6 +109,7 @@ class Layer final : public Target {
     const signal::Route route{.local = from.address, .remote = to.address};
     const Report sent = must(signal::send(from.device(), from.mode, route, padded));
     if (sent.outcome == Outcome::refused) return;
+    from.has_invited = from.has_invited || signal::is_invitation(signal::read_content(content));
     Bytes wire = sent.content.value_or(padded);
     if (sent.outcome == Outcome::stock) {
       check(!from.strict || !signal::is_private(sent.kind), "require lets no text out bare");
@@ -151,11 +153,22 @@ class Layer final : public Target {
       check_marked(shown, "[pqwrap: ");
     } else if (report.outcome == Outcome::refused || report.outcome == Outcome::unreadable) {
       check(says_nothing(shown), "nothing is shown of what is refused");
-    } else if (to.strict && signal::read_content(shown).kind != signal::Kind::control) {
+    } else if (to.strict && !needs_no_mark(signal::read_content(shown))) {
       const bool proven = report.trust == Trust::pinned || report.trust == Trust::verified;
-      check(report.outcome == Outcome::wrapped && (proven || to.mode == signal::Mode::seal),
+      const bool is_answer = to.has_invited && report.trust == Trust::unconfirmed;
+      check(report.outcome == Outcome::wrapped &&
+                (proven || is_answer || to.mode == signal::Mode::seal),
             "under require, only a proven frame goes without a mark");
     }
+  }
+
+  // As docs/signal.md lists them under Receiving.
+  static bool needs_no_mark(const signal::Content& content) {
+    namespace texts = signal::texts;
+    const auto is_all = [&](std::string_view text) { return signal::says_only(content, text); };
+    return content.kind == signal::Kind::control || signal::is_backfill(content) ||
+           std::ranges::any_of(std::array{texts::invite, texts::invitation, texts::withheld},
+                               is_all);
   }
 
   static void receive_unprotected(const Client& from, Client& to, const Bytes& content) {

@@ -10,9 +10,15 @@ namespace {
 template <class T>
 void check_codec(ByteView bytes) {
   const Result<T> value = wire::decode_record<T>(bytes);
-  check(
-      value ? same(wire::encode_record(*value), bytes) : value.error().code == Errc::store_damaged,
-      "a record has one encoding, and all else is damage");
+  if (!value) {
+    check(value.error().code == Errc::store_damaged, "what is no record is damage");
+    return;
+  }
+  // A date that is out of range is brought into it, so the first encoding may differ.
+  const crypto::SecretBytes encoded = wire::encode_record(*value);
+  check(encoded.size() == bytes.size() &&
+            same(wire::encode_record(must(wire::decode_record<T>(encoded))), encoded),
+        "a record keeps its size, and has one encoding once it has been read");
 }
 
 // The other tables hold plain ids, or types that only their own source file knows.

@@ -1,5 +1,7 @@
 #include "contacts/timeline.hpp"
 
+#include <utility>
+
 #include "contacts/limits.hpp"
 #include "crypto/hash.hpp"
 
@@ -27,8 +29,8 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
   const auto is_between = [&](const Run& run) {
     return !is_alike(run) && run.last >= runs_.back().last && run.first <= last;
   };
-  if (!runs_.empty() && is_alike(runs_.back()) && runs_.back().first <= first &&
-      std::ranges::none_of(runs_, is_between)) {
+  if (!runs_.empty() && !runs_.back().closed && is_alike(runs_.back()) &&
+      runs_.back().first <= first && std::ranges::none_of(runs_, is_between)) {
     runs_.back().last = std::max(runs_.back().last, last);
     return true;
   }
@@ -43,7 +45,8 @@ bool Timeline::note(Timestamp first, Timestamp last, Shown shown, std::string_vi
 }
 
 bool Timeline::note_story(Timestamp earliest, Timestamp latest) {
-  if (stories_.contains(earliest) && stories_.contains(latest)) return false;
+  const bool closes_run = !runs_.empty() && !std::exchange(runs_.back().closed, true);
+  if (stories_.contains(earliest) && stories_.contains(latest)) return closes_run;
   stories_.add(earliest, latest);
   return true;
 }

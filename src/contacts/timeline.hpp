@@ -87,11 +87,13 @@ class Timeline {
     Shown shown = Shown::plain;
     ConversationTag conversation{};  // Zero for runs that have been merged.
     bool moderated = false;
+    bool closed = false;  // A story has come since, over whose time it must not grow.
 
     [[nodiscard]] bool covers(Timestamp time) const { return first <= time && time <= last; }
     [[nodiscard]] bool is_merged() const { return conversation == ConversationTag{}; }
     static auto fields(auto& self) {
-      return std::tie(self.first, self.last, self.shown, self.conversation, self.moderated);
+      return std::tie(self.first, self.last, self.shown, self.conversation, self.moderated,
+                      self.closed);
     }
   };
 

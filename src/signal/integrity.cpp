@@ -242,15 +242,14 @@ Result<> note_shown(const Exchange& exchange, const Timelines& timelines,
     if (!timeline.is_marked(change.target)) timeline.note_edited(change.target);
     is_news = true;
   }
-  for (const Timestamp message : timestamps_of(content)) {
-    is_news = timeline.note(message, message, shown, conversation.address) || is_news;
-  }
-  // A story's timestamp travels outside its Content.
+  // A story's timestamp travels outside its Content, and it belongs to no one conversation.
   if (content.story && shown == Shown::plain) {
     const auto today = std::chrono::floor<std::chrono::days>(exchange.directory().instant());
     is_news = timeline.note_story(timestamp_of(today - limits::story_life),
-                                  timestamp_of(today + std::chrono::days(1))) ||
-              is_news;
+                                  timestamp_of(today + std::chrono::days(1)));
+  } else {
+    for (const Timestamp message : timestamps_of(content))
+      is_news = timeline.note(message, message, shown, conversation.address) || is_news;
   }
   return is_news ? timelines.save(author, timeline, TRY(loss_of(shown, author, exchange)))
                  : Result<>();

@@ -466,6 +466,25 @@ TEST_F(Detours, AStoryCostsItsAuthorNoEdit) {
             Outcome::stock);
 }
 
+TEST_F(Detours, AStoryBetweenTwoProtectedMessagesCanBeDeleted) {
+  const std::uint64_t posted = contacts::timestamp_of(now()) - 1000;
+  bob.tell(alice, say(secret, posted - 1));
+  alice.overhear(bob.phone(), story());
+  bob.tell(alice, say(secret, posted + 1));
+  EXPECT_EQ(alice.overhear(bob.phone(), data(deletion_of(posted) + in_group())).outcome,
+            Outcome::stock);
+}
+
+TEST_F(Detours, OurStoryGetsReactionsWhileAGroupIsUnderRequire) {
+  const std::uint64_t posted = contacts::timestamp_of(now()) - 1000;
+  alice.require(group_id());
+  alice.send_to(carol.phone(), say());
+  from_phone(sync(field(1, number_field(2, posted) + field(8, field(4, text_field(1, secret))) +
+                               field(9, text_field(1, carol_id)))));
+  const Bytes reaction = field(16, text_field(4, alice_id) + number_field(5, posted));
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(reaction)).outcome, Outcome::stock);
+}
+
 TEST_F(Detours, NoChangeNamesItsAuthorByANumber) {
   const Bytes targets = field(1, text_field(1, bob_id)) + field(2, message_id(number, 1000));
   EXPECT_EQ(from_phone(sync(field(22, field(1, targets)))).outcome, Outcome::refused);
