@@ -81,7 +81,7 @@ Result<std::vector<Peer>> claimed_by_others(Directory& directory, const ContactR
   std::vector<Peer> peers;
   for (const ContactKey& key : contact.keys) {
     const std::optional<Peer> held = TRY(directory.find_held(key.fingerprint));
-    const ContactRecord* holder = held && !key.held ? TRY(directory.contact_of(*held)) : nullptr;
+    const ContactRecord* holder = held && !key.held ? TRY(directory.holder_of(*held)) : nullptr;
     if (holder != nullptr && holder->only_claims(key.fingerprint)) peers.push_back(*held);
   }
   return peers;
@@ -154,9 +154,9 @@ Result<Identity> approve(Directory& directory, ContactRecord& contact, const Pee
 // A card for a key that a session has proved at a Signal address is that conversation's.
 Result<const ContactRecord*> unnamed_owner(Directory& directory, const Peer& peer) {
   const std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
-  const ContactRecord* holder = held ? TRY(directory.contact_of(*held)) : nullptr;
+  const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
   if (holder == nullptr || holder->name_source == NameSource::user) return nullptr;
-  return holder->find_key(peer.fingerprint)->proved_at ? holder : nullptr;
+  return holder->find_key(held->fingerprint)->proved_at ? holder : nullptr;
 }
 
 // Follows a policy that the user has set on a phone-number identity to the accounts that claim it.
@@ -248,7 +248,7 @@ Result<Identity> replace_devices(Directory& directory, std::string_view name,
                                  const sealing::Card& card) {
   Identity added = TRY(add_contact(directory, name, card, {.another_device = true}));
   const Peer kept = TRY(directory.find_held(card.identity.fingerprint())).value();
-  ContactRecord& contact = directory.edit(*TRY(directory.contact_of(kept)));
+  ContactRecord& contact = directory.edit(*TRY(directory.holder_of(kept)));
   for (const Peer& old : TRY(directory.held_by(contact))) {
     if (old.fingerprint != kept.fingerprint)
       TRY(forget_replaced(directory, contact, old.fingerprint));

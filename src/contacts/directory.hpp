@@ -90,6 +90,8 @@ class Directory {
   [[nodiscard]] Result<std::vector<Peer>> held_by(const ContactRecord& contact) const;
   // The contact that holds a peer. For a stranger, the one that it seems to belong to, or null.
   [[nodiscard]] Result<const ContactRecord*> contact_of(const Peer& peer);
+  // The contact that a held peer names. Unless it lists that key, the home is damaged.
+  [[nodiscard]] Result<const ContactRecord*> holder_of(const Peer& held);
   // The contact that a card with this name passes itself off as, if there is just one.
   [[nodiscard]] Result<std::optional<ContactId>> contact_for_card(std::string_view card_name) const;
 

@@ -49,6 +49,13 @@ Result<const ContactRecord*> Directory::contact_of(const Peer& peer) {
   return find(*peer.contact);
 }
 
+Result<const ContactRecord*> Directory::holder_of(const Peer& held) {
+  const ContactRecord* contact = TRY(contact_of(held));
+  if (contact == nullptr || contact->find_key(held.fingerprint) == nullptr)
+    return store::Records::missing();
+  return contact;
+}
+
 Result<std::optional<ContactId>> Directory::contact_for_card(std::string_view card_name) const {
   const std::string folded = TRY(wire::fold_name(card_name));
   if (folded.empty()) return std::nullopt;

@@ -28,10 +28,7 @@ struct Holder {
 Result<std::optional<Holder>> holder_of(Directory& directory, const Peer& peer) {
   std::optional<Peer> held = TRY(directory.find_same_key(peer));
   if (!held) return std::nullopt;
-  const ContactRecord* contact = TRY(directory.contact_of(*held));
-  if (contact == nullptr || contact->find_key(held->fingerprint) == nullptr) {
-    return store::Records::missing();
-  }
+  const ContactRecord* contact = TRY(directory.holder_of(*held));
   return Holder{.peer = std::move(*held), .contact = contact};
 }
 

@@ -76,7 +76,7 @@ Result<std::vector<Peer>> without_unready(Transaction& transaction,
   std::vector<Peer> ready;
   std::vector<Peer> unready;
   for (const Peer& peer : peers) {
-    const contacts::ContactRecord& contact = *TRY(transaction.directory.contact_of(peer));
+    const contacts::ContactRecord& contact = *TRY(transaction.directory.holder_of(peer));
     const bool stays = is_pinned(contact.find_key(peer.fingerprint)->own) ||
                        TRY(transaction.messenger.can_take_content(peer));
     (stays ? ready : unready).push_back(peer);

@@ -93,9 +93,9 @@ Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
   if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
   // For a stranger, the answer rests on this conversation's runs alone.
   if (!sender.is_own && !sender.acquainted) {
-    const bool is_between_us = author == &sender || (author != nullptr && author->is_own);
-    return is_between_us ? timeline.has_seen(reference.target, true)
-                         : timeline.has_seen_in(reference.target, exchange.conversation().address);
+    return author == &sender
+               ? timeline.has_seen(reference.target, true)
+               : timeline.has_seen_in(reference.target, exchange.conversation().address);
   }
   // An unseen target may be on its way in a frame.
   return timeline.has_seen(reference.target, true) || author == nullptr || author->keys.empty();

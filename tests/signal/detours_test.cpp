@@ -326,6 +326,10 @@ TEST_F(Detours, AStrangersReactionFindsNobodysStory) {
   const Bytes unpin =
       field(28, field(1, binary(bob_id)) + number_field(2, contacts::timestamp_of(now())));
   EXPECT_EQ(alice.take_stock(carol.phone(), data(body() + unpin)).outcome, Outcome::refused);
+
+  alice.send_to(bob.phone(), story());
+  const Bytes ours = field(1, binary(alice_id)) + number_field(2, contacts::timestamp_of(now()));
+  EXPECT_EQ(alice.take_stock(carol.phone(), data(field(27, ours))).outcome, Outcome::refused);
 }
 
 TEST_F(Detours, WhatAStrangerWroteJustBeforeJoiningIsGuardedAllTheSame) {
