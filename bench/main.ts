@@ -37,6 +37,8 @@ async function report(options: Options) {
   const sections = sectionsOf(run);
   writeFileSync(html, toHtml(sections));
   console.log(`${toText(sections)}\nSamples: ${escape(json)}\nReport:  ${escape(html)}`);
+  // The mock server keeps its connections to the instances open, and so this process alive.
+  if (options.desktop !== undefined) process.exit(0);
 }
 
 function fail(error: unknown): never {
