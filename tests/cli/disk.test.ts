@@ -9,7 +9,7 @@ const canTrace =
   process.getuid?.() === 0 &&
   !('PQWRAP_SANITIZED' in process.env) &&
   spawnSync('strace', ['-o', '/dev/null', 'true']).status === 0;
-const options = { skip: !canTrace && 'needs strace, as root' };
+const options = { skip: !canTrace && 'needs strace, as root, and a build without sanitizers' };
 
 const traced = (flags: string): string =>
   `strace -D --quiet=all -o homes/trace ${flags} pqwrap --home homes/bob`;

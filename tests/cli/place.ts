@@ -43,6 +43,7 @@ export function refusal(status: number, cause: RegExp, hint?: RegExp): Expected 
 export class Place {
   readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), 'pqwrap-cli-'));
   readonly #test: TestContext;
+  #terminals = 0;
   readonly #env = {
     PATH: `${path.dirname(binary)}:${process.env.PATH ?? ''}`,
     HOME: path.join(this.folder, 'homes/user'),
@@ -124,8 +125,10 @@ export class Place {
 
   /** Runs a script on a pseudo-terminal. */
   terminal(script: string): Terminal {
-    this.write('homes/script', prelude + script);
-    const words = ['--quiet', '--return', '--command', 'exec bash homes/script', '/dev/null'];
+    // An earlier terminal may not have read its script yet.
+    const file = `homes/script-${++this.#terminals}`;
+    this.write(file, prelude + script);
+    const words = ['--quiet', '--return', '--command', `exec bash ${file}`, '/dev/null'];
     return new Terminal(this.#test, spawn('script', words, { cwd: this.folder, env: this.#env }));
   }
 
