@@ -1,6 +1,7 @@
 #include "signal/address.hpp"
 
 #include "contacts/address.hpp"
+#include "crypto/base64.hpp"
 #include "crypto/hash.hpp"
 #include "wire/writer.hpp"
 
@@ -11,21 +12,6 @@ constexpr std::size_t uuid_size = 16;
 constexpr std::size_t group_size = 32;
 
 // Of group ids, which are public.
-std::string base64(ByteView bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  std::uint32_t bits = 0;
-  unsigned count = 0;
-  for (const std::uint8_t byte : bytes) {
-    bits = (bits << 8U) | byte;
-    for (count += 8; count >= 6; count -= 6) text += digits[(bits >> (count - 6)) & 63U];
-  }
-  if (count > 0) text += digits[(bits << (6 - count)) & 63U];
-  text.append((4 - (text.size() % 4)) % 4, '=');
-  return text;
-}
-
 }  // namespace
 
 std::string canonical_account(std::string name) {
@@ -62,7 +48,7 @@ std::optional<std::string> phone_identity_from_bytes(ByteView bytes) {
 
 std::optional<std::string> group_from_id(ByteView id) {
   if (id.size() != group_size) return std::nullopt;
-  return base64(id);
+  return crypto::base64(id);
 }
 
 // Signal derives the id with a chain of HMACs: it absorbs a label, then the key, and squeezes.
