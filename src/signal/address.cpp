@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t uuid_size = 16;
 constexpr std::size_t group_size = 32;
 
-// Of group ids, which are public.
 }  // namespace
 
 std::string canonical_account(std::string name) {
