@@ -180,10 +180,10 @@ Result<> Conversation::open(ByteView message, const Show& show) {
   Bytes plaintext;
   const Result<Origin> origin =
       decryptor.update(message, plaintext).and_then([&] { return decryptor.finish(plaintext); });
-  // What its sender has said about devices counts, even if nothing can be shown.
-  if (!origin || !is_text(text_of(plaintext))) mention_news(device_, *console_);
-  if (!origin) return std::unexpected(origin.error());
-  if (!is_text(text_of(plaintext))) {
+  if (!origin || !is_text(text_of(plaintext))) {
+    // What its sender has said about devices counts, even if nothing can be shown.
+    mention_news(device_, *console_);
+    if (!origin) return std::unexpected(origin.error());
     return std::unexpected(Error{Errc::invalid_argument,
                                  "the message is not text, so it stays unopened",
                                  "give it to: pqwrap open -o FILE"});

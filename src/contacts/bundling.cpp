@@ -85,7 +85,7 @@ Result<BundledContact> bundled(Directory& directory, const ContactRecord& contac
 Result<const ContactRecord*> owner_of_any(Directory& directory, const BundledContact& contact) {
   for (const auto& [fingerprint, device] : contact.devices) {
     const std::optional<Peer> held = TRY(directory.find_held(fingerprint));
-    const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+    const ContactRecord* holder = TRY(directory.holder_of(held));
     const KeyFacts& theirs = *contact.lineage.find(fingerprint);
     // Otherwise whoever showed or vouched for another's card would be taken for that person.
     if (holder != nullptr && theirs.belongs() && !holder->only_claims(fingerprint)) return holder;
@@ -158,7 +158,7 @@ Result<> take_device(Directory& directory, ContactRecord& contact, const KeyFact
   peer.prekey = device.prekey;
   const Fingerprint& key = peer.fingerprint;
   std::optional<Peer> held = TRY(directory.find_same_key(peer));
-  const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+  const ContactRecord* holder = TRY(directory.holder_of(held));
   const bool is_ours = holder == &contact && held->fingerprint == key;
   if (!is_ours && holder != nullptr &&
       !(facts.belongs() && holder->only_claims(held->fingerprint))) {

@@ -81,7 +81,7 @@ Result<std::vector<Peer>> claimed_by_others(Directory& directory, const ContactR
   std::vector<Peer> peers;
   for (const ContactKey& key : contact.keys) {
     const std::optional<Peer> held = TRY(directory.find_held(key.fingerprint));
-    const ContactRecord* holder = held && !key.held ? TRY(directory.holder_of(*held)) : nullptr;
+    const ContactRecord* holder = key.held ? nullptr : TRY(directory.holder_of(held));
     if (holder != nullptr && holder->only_claims(key.fingerprint)) peers.push_back(*held);
   }
   return peers;
@@ -154,7 +154,7 @@ Result<Identity> approve(Directory& directory, ContactRecord& contact, const Pee
 // A card for a key that a session has proved at a Signal address is that conversation's.
 Result<const ContactRecord*> unnamed_owner(Directory& directory, const Peer& peer) {
   const std::optional<Peer> held = TRY(directory.find_held(peer.fingerprint));
-  const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+  const ContactRecord* holder = TRY(directory.holder_of(held));
   if (holder == nullptr || holder->name_source == NameSource::user) return nullptr;
   return holder->find_key(held->fingerprint)->proved_at ? holder : nullptr;
 }

@@ -142,6 +142,7 @@ struct ContactRecord {
   Statistics statistics;
 
   [[nodiscard]] bool is_recorded() const { return !name.empty(); }
+  [[nodiscard]] bool is_stranger() const { return !acquainted && !is_own; }
   // Null if it has no such key.
   [[nodiscard]] const ContactKey* find_key(const Fingerprint& key) const;
   [[nodiscard]] KeyTrust trust_of(const Fingerprint& key) const;

@@ -92,6 +92,10 @@ class Directory {
   [[nodiscard]] Result<const ContactRecord*> contact_of(const Peer& peer);
   // The contact that a held peer names. Unless it lists that key, the home is damaged.
   [[nodiscard]] Result<const ContactRecord*> holder_of(const Peer& held);
+  // The same for the result of a search, and null if that found nothing.
+  [[nodiscard]] Result<const ContactRecord*> holder_of(const std::optional<Peer>& held) {
+    return held ? holder_of(*held) : nullptr;
+  }
   // The contact that a card with this name passes itself off as, if there is just one.
   [[nodiscard]] Result<std::optional<ContactId>> contact_for_card(std::string_view card_name) const;
 

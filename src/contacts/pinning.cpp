@@ -25,7 +25,7 @@ struct Holder {
   }
 };
 
-Result<std::optional<Holder>> holder_of(Directory& directory, const Peer& peer) {
+Result<std::optional<Holder>> find_holder(Directory& directory, const Peer& peer) {
   std::optional<Peer> held = TRY(directory.find_same_key(peer));
   if (!held) return std::nullopt;
   const ContactRecord* contact = TRY(directory.holder_of(*held));
@@ -92,15 +92,14 @@ Result<> keep_claim(Directory& directory, const ContactRecord& account, const Si
 // wait is listed among the strangers instead, where accepting it joins the two contacts.
 Result<> list_key(Directory& directory, ContactRecord& account, const SignalDevice& device,
                   Peer shown) {
-  const std::optional<Holder> holder = TRY(holder_of(directory, shown));
+  const std::optional<Holder> holder = TRY(find_holder(directory, shown));
   if (holder && holder->was_added_as(shown)) {
     shown.contact = account.id;
     return device.waiting == shown.fingerprint ? directory.save_stranger(std::move(shown))
                                                : Result<>();
   }
   if (holder) {
-    const bool is_stranger = !account.acquainted && !account.is_own;
-    if (!holder->only_claims() || holder->contact->acquainted || is_stranger) return {};
+    if (!holder->only_claims() || holder->contact->acquainted || account.is_stranger()) return {};
     TRY(take_from_claimant(directory, shown));
   } else if (TRY(directory.find_stranger(shown.fingerprint))) {
     return {};
@@ -126,7 +125,7 @@ Lineage joint_lineage(const ContactRecord& account, const ContactRecord& other) 
 // Settles who holds a key that has just been proved at the account.
 Result<> take_proved_key(Directory& directory, ContactRecord& account, const SignalDevice& device,
                          const Peer& proved) {
-  const std::optional<Holder> holder = TRY(holder_of(directory, proved));
+  const std::optional<Holder> holder = TRY(find_holder(directory, proved));
   if (!holder || holder->only_claims()) {
     TRY(take_from_claimant(directory, proved));
     TRY(directory.hold(account, proved));
@@ -190,7 +189,7 @@ Result<bool> belongs_elsewhere(Directory& directory, const ContactRecord& accoun
                                const Peer& peer) {
   const ContactKey* known = account.find_key(peer.fingerprint);
   if (known != nullptr && known->held) return false;
-  const std::optional<Holder> holder = TRY(holder_of(directory, peer));
+  const std::optional<Holder> holder = TRY(find_holder(directory, peer));
   return holder && !holder->only_claims() && !holder->was_added_as(peer) &&
          !holder->is_number_of(account, peer);
 }
@@ -205,7 +204,7 @@ Result<std::optional<KeyAtDevice>> key_at(Directory& directory, const ContactRec
   KeyAtDevice found{.peer = std::move(*peer), .trust = trust_in_signal(account, *device.key)};
   if (account.is_proved(*device.key, device.number)) return found;
 
-  const std::optional<Holder> holder = TRY(holder_of(directory, found.peer));
+  const std::optional<Holder> holder = TRY(find_holder(directory, found.peer));
   if (!holder) return found;
   found.needs_proof = holder->peer.ever_confirmed;
   // The prekey on a card that the user added is better than one that anybody may have swapped. A
@@ -344,7 +343,7 @@ Result<> join(Directory& directory, ContactRecord& account, ContactRecord& added
 }
 
 Result<> take_from_claimant(Directory& directory, const Peer& peer) {
-  const std::optional<Holder> holder = TRY(holder_of(directory, peer));
+  const std::optional<Holder> holder = TRY(find_holder(directory, peer));
   if (!holder || !holder->only_claims()) return {};
   // The claimant keeps its claim, so it sees no change.
   ContactRecord& claimant = directory.edit(*holder->contact);

@@ -22,7 +22,7 @@ Result<bool> is_free(Directory& directory, const sealing::OwnIdentity& self,
   if (!is_known_here && contact.keys.size() >= limits::devices_per_contact) return false;
   if (sibling.identity.key == self.identity.key) return false;
   const std::optional<Peer> held = TRY(directory.find_same_key(Peer::of(sibling.identity)));
-  const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+  const ContactRecord* holder = TRY(directory.holder_of(held));
   if (holder == nullptr) return true;
   if (holder == &contact && held->fingerprint == sibling.fingerprint) return true;
   // Anyone can show a card in Signal. That must not keep its owner from vouching for it.
@@ -258,7 +258,7 @@ Result<> follow_own_roster(Directory& directory, ContactRecord& contact) {
 Result<> refuse_retired(Directory& directory, const ContactRecord& contact, const Peer& peer) {
   const KeyFacts* facts = contact.lineage.find(peer.fingerprint);
   const std::optional<Peer> held = TRY(directory.find_same_key(peer));
-  const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+  const ContactRecord* holder = TRY(directory.holder_of(held));
   // A contact can retire any key that it has vouched for, so its word counts only for its own.
   if (holder != nullptr && (holder == &contact || !holder->only_claims(held->fingerprint))) {
     facts = holder->lineage.find(held->fingerprint);

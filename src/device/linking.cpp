@@ -84,7 +84,7 @@ Result<LinkPreview> make_bundle(Transaction& transaction, const Sibling& added,
 Result<> follow_in_contacts(Directory& directory, const siblings::Fingerprints& keys) {
   for (const sealing::Fingerprint& key : keys) {
     const std::optional<Peer> held = TRY(directory.find_held(key));
-    const ContactRecord* holder = held ? TRY(directory.holder_of(*held)) : nullptr;
+    const ContactRecord* holder = TRY(directory.holder_of(held));
     if (holder != nullptr) TRY(contacts::follow_own_roster(directory, directory.edit(*holder)));
   }
   return {};

@@ -133,8 +133,9 @@ Result<Evidence> evidence_of_received(const Exchange& exchange, const Arrival& a
   return went_stock ? Evidence::stock_copy : Evidence::wrapped;
 }
 
-// Anyone can seal a frame, so among those there is no better sign to borrow.
-bool is_short_of_best(Evidence evidence, const Report& report) {
+// Whether a frame with the same timestamp could earn a better sign than this copy. Anyone can seal
+// a frame, so among those there is none better.
+bool could_be_outranked(Evidence evidence, const Report& report) {
   const bool is_sealed = report.trust == Trust::anonymous && report.outcome == Outcome::wrapped;
   return !is_sealed && evidence != Evidence::inside && evidence != Evidence::wrapped;
 }
@@ -210,7 +211,7 @@ Result<> log_arrival(const Exchange& exchange, const contacts::Timelines& timeli
   const std::string_view author = account.is_own ? our_author : account.address;
   const Evidence evidence = TRY(evidence_of_received(exchange, arrival, report));
   // If this were lost, a later frame with the same timestamp would lend the message its sign.
-  const bool speaks_against = is_short_of_best(evidence, report);
+  const bool speaks_against = could_be_outranked(evidence, report);
   const Loss loss = speaks_against && !account.keys.empty() ? Loss::harmful : Loss::harmless;
 
   // A stranger must not be able to push entries out of a log that is not its own. Yet the client

@@ -44,8 +44,7 @@ class Exchange {
   [[nodiscard]] bool is_unplaced() const {
     const bool has_place = has_one_conversation() && conversation_->is_recorded() &&
                            membership_ != contacts::Membership::outsider;
-    return direction_ == Direction::received && !has_place && !account_->is_own &&
-           !account_->acquainted;
+    return direction_ == Direction::received && !has_place && account_->is_stranger();
   }
   // Whether the host says that the user has accepted the account.
   [[nodiscard]] bool is_accepted() const {

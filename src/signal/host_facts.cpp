@@ -52,7 +52,7 @@ Result<> learn_group(Directory& directory, const GroupFacts& facts, ContactRecor
     if (std::ranges::contains(facts.members, demand.account)) {
       demand.membership = Membership::member;
     } else if (const ContactRecord* account = TRY(directory.find_at(demand.account));
-               account != nullptr && !account->acquainted && !account->is_own) {
+               account != nullptr && account->is_stranger()) {
       demand.membership = Membership::outsider;
     }
   }

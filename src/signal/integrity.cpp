@@ -92,7 +92,7 @@ Result<bool> may_react(const Exchange& exchange, const Timelines& timelines,
   const Timeline timeline = author == nullptr ? Timeline() : TRY(timelines.of(*author));
   if (timeline.may_be_outside(reference.target, exchange.conversation().address)) return false;
   // For a stranger, the answer rests on this conversation's runs alone.
-  if (!sender.is_own && !sender.acquainted) {
+  if (sender.is_stranger()) {
     return author == &sender
                ? timeline.has_seen(reference.target, true)
                : timeline.has_seen_in(reference.target, exchange.conversation().address);

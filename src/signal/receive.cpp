@@ -205,9 +205,8 @@ class Receiver {
   Result<> note_keys() {
     using contacts::EntrySource;
     const bool inside = arrival_.frame() && arrival_.header().kept_inside().value_or(required_);
-    return note_attachments(
-        ledger_, content_, inside ? Side::inside : Side::outside,
-        account_.acquainted || account_.is_own ? EntrySource::contact : EntrySource::stranger);
+    return note_attachments(ledger_, content_, inside ? Side::inside : Side::outside,
+                            account_.is_stranger() ? EntrySource::stranger : EntrySource::contact);
   }
 
   // What the user writes on another device makes its reader no stranger.
