@@ -38,8 +38,7 @@ forbid 'the command, the C interface and the examples may use only the public in
 forbid 'a relative path gets around these rules' '\.\./' include src cli
 forbid 'system headers belong in src/os' '(sys/|linux/|csignal|cerrno|(fcntl|pthread|signal|unistd)\.h)' \
   src include ':!src/os'
-forbid 'OpenSSL belongs in src/crypto' 'openssl/' . ':!src/crypto' ':!bench' ':!tests/promises' \
-  ':!tests/signal'
+forbid 'OpenSSL belongs in src/crypto' 'openssl/' . ':!src/crypto' ':!bench' ':!tests/promises'
 forbid 'SQLite belongs in src/store' 'sqlite3' . ':!src/store' ':!tests/store' ':!tests/crash' ':!bench'
 forbid 'the Signal layer reaches the store only through other rooms' 'store/' src/signal
 if git grep --untracked -nE 'Table\b|store::|\.records\b' -- src/signal >&2; then

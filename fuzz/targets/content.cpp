@@ -30,6 +30,7 @@ class Contents final : public Target {
     if (!signal::can_be_marked(content)) return;
     const Bytes marked = signal::with_mark(content, signal::texts::unprotected);
     check_marked(marked, signal::texts::unprotected);
+    check(!signal::read_content(marked).edit, "a marked message is a new one");
     check_same_place(content, marked);
   }
 

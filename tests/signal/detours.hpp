@@ -1,8 +1,6 @@
 // Changes that name an earlier message, and an Alice who has verified Bob and has a host's facts.
 #pragma once
 
-#include <openssl/evp.h>
-
 #include <map>
 
 #include "world.hpp"
@@ -37,9 +35,10 @@ inline Bytes quoting(std::uint64_t target) {
 }
 
 inline Bytes clearing_of_group() {
-  Bytes id(33);
-  EVP_DecodeBlock(id.data(), bytes_of(group_id()).data(), 44);
-  id.pop_back();
+  const Bytes id{0xa2, 0xba, 0x04, 0xfa, 0x49, 0x24, 0x2f, 0xc2, 0x3b, 0xfd, 0x10,
+                 0x24, 0x2c, 0xf0, 0x89, 0x4c, 0x95, 0xd6, 0x26, 0xd1, 0x84, 0x40,
+                 0x9d, 0x82, 0xe3, 0xc4, 0x32, 0x9e, 0x17, 0xd1, 0x15, 0xed};
+  EXPECT_EQ(group_from_id(id), group_id());
   return sync(field(14, field(3, id) + number_field(4, 2)));
 }
 

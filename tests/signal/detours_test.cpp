@@ -306,7 +306,7 @@ TEST_F(Detours, AnAdminsDeletionCannotHideInIrregularContent) {
   EXPECT_EQ(alice.take_stock(carol.phone(), twice).outcome, Outcome::refused);
 }
 
-TEST_F(Detours, NorDoesOneFromWhileItsAuthorWasHidden) {
+TEST_F(Detours, AForgeryFromWhileItsAuthorWasHiddenBorrowsNoSign) {
   alice.meet(carol);
   facts.any_group = {.members = {alice.address.account, carol.address.account}};
   with_facts(carol.address, carol.send_to(alice, say_in_group()).padded);

@@ -26,7 +26,9 @@ TEST_F(Friends, AQuoteOrAnEditDoesNotLetRequiredTextOut) {
   for (const Copy& copy : {alice.send_to(bob.phone(), data(reply)),
                            alice.send_to(alice.phone(), transcript(bob_id, reply))}) {
     EXPECT_EQ(copy.text(), "indeed");
-    EXPECT_EQ(quoted_messages(read_content(copy.bytes())).at(0).target, theirs);
+    const std::vector<Reference> quoted = quoted_messages(read_content(copy.bytes()));
+    ASSERT_EQ(quoted.size(), 1U);
+    EXPECT_EQ(quoted.front().target, theirs);
     EXPECT_FALSE(copy.leaks());
   }
   EXPECT_EQ(bob.send_to(alice.phone(), edit_at(theirs, body() + timestamp(clock_time()))).outcome,
